@@ -42,6 +42,8 @@ type Issuer struct {
 	// ClientID and Scopes are what the web pages sign in with.
 	ClientID string   `yaml:"client_id"`
 	Scopes   []string `yaml:"scopes"`
+	// SignInOrigins are the origins, beside the issuer's own, that signing in calls.
+	SignInOrigins []string `yaml:"sign_in_origins"`
 }
 
 // Validate reports the first setting that cannot work.
