@@ -1,0 +1,140 @@
+package server_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/rungraph/rungraph/internal/server"
+)
+
+// running is a server whose /slow requests wait for release, and whose /stream ones for draining.
+type running struct {
+	public, admin    string
+	entered, release chan struct{}
+	unwell           atomic.Bool
+	stop             context.CancelFunc
+	done             chan error
+}
+
+func start(t *testing.T, config server.Config) *running {
+	r := &running{entered: make(chan struct{}, 2), release: make(chan struct{}), done: make(chan error, 1)}
+	streamsClosed := make(chan struct{})
+	waitFor := func(signal chan struct{}) http.HandlerFunc {
+		return func(w http.ResponseWriter, request *http.Request) {
+			r.entered <- struct{}{}
+			select {
+			case <-signal:
+				_, _ = io.WriteString(w, "finished")
+			case <-request.Context().Done():
+			}
+		}
+	}
+	routes := http.NewServeMux()
+	routes.Handle("/slow", waitFor(r.release))
+	routes.Handle("/stream", waitFor(streamsClosed))
+	s := &server.Server{
+		Config: config, HeaderBytes: 8 << 10, Logger: slog.New(slog.DiscardHandler),
+		Listener: listen(t), Handler: routes, Admin: listen(t),
+		Metrics: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "metrics") }),
+		Ready: func(context.Context) error {
+			if r.unwell.Load() {
+				return errors.New("the database at db.internal is down")
+			}
+			return nil
+		},
+		CloseStreams: func(context.Context) error { close(streamsClosed); return nil },
+	}
+	r.public, r.admin = "http://"+s.Listener.Addr().String(), "http://"+s.Admin.Addr().String()
+	var ctx context.Context
+	ctx, r.stop = context.WithCancel(t.Context())
+	go func() { r.done <- s.Run(ctx) }()
+	return r
+}
+
+func listen(t *testing.T) net.Listener {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return listener
+}
+
+// get returns the status and body, or "failed".
+func get(url string) string {
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	response, err := client.Get(url)
+	if err != nil {
+		return "failed"
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, _ := io.ReadAll(response.Body)
+	return fmt.Sprint(response.StatusCode, " ", strings.TrimSpace(string(body)))
+}
+
+func (r *running) begin(path string) <-chan string {
+	answer := make(chan string, 1)
+	go func() { answer <- get(r.public + path) }()
+	<-r.entered
+	return answer
+}
+
+func expect(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestProbesAndAdminRoutes(t *testing.T) {
+	r := start(t, server.DefaultConfig())
+	expect(t, get(r.public+"/readyz"), "200 ok")
+	r.unwell.Store(true)
+	expect(t, get(r.public+"/readyz"), "503 not ready; the log has the cause")
+	expect(t, get(r.public+"/healthz"), "200 ok")
+
+	expect(t, get(r.admin+"/metrics"), "200 metrics")
+	expect(t, get(r.admin + "/debug/pprof/goroutine?debug=1")[:3], "200")
+	expect(t, get(r.admin + "/debug/pprof/cmdline")[:3], "404")
+	expect(t, get(r.public + "/metrics")[:3], "404")
+	expect(t, get(r.public + "/debug/pprof/")[:3], "404")
+	expect(t, get(r.public + "/?" + strings.Repeat("x", 16<<10))[:3], "431")
+}
+
+func TestDraining(t *testing.T) {
+	config := server.DefaultConfig()
+	config.DrainDelay = 2 * time.Second
+	r := start(t, config)
+	slow, stream := r.begin("/slow"), r.begin("/stream")
+
+	r.stop()
+	readiness := get(r.public + "/readyz")
+	for readiness == "200 ok" {
+		readiness = get(r.public + "/readyz")
+	}
+	expect(t, readiness, "503 draining")
+	expect(t, <-stream, "200 finished")
+	close(r.release)
+	expect(t, <-slow, "200 finished")
+	if err := <-r.done; err != nil {
+		t.Error(err)
+	}
+}
+
+func TestDrainingHasADeadline(t *testing.T) {
+	r := start(t, server.Config{DrainTimeout: time.Millisecond})
+	slow := r.begin("/slow")
+	r.stop()
+	if err := <-r.done; err != nil {
+		t.Error(err)
+	}
+	expect(t, <-slow, "failed")
+}
