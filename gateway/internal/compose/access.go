@@ -75,12 +75,5 @@ func (a access) directives() ast.DirectiveList {
 // guards returns the declarations whose access rules go on the field. Those of an @interfaceObject
 // are among them, since a client can select its fields on an implementation.
 func (f *mergedField) guards() []declaration {
-	places := declarations(f.locals)
-	for _, lent := range f.lent {
-		places = append(places, lent.declaration)
-		if len(f.locals) == 0 {
-			places = append(places, lent.parent.declaration)
-		}
-	}
-	return places
+	return declarations(slices.Concat(f.locals, f.lent))
 }

@@ -22,6 +22,7 @@ var subgraphRules = []func(*subgraph, *report){
 	externalUsed,
 	interfaceFieldDirectives,
 	interfaceKeys,
+	noAccessOnInterfaces,
 	composedDirectivesLinked,
 }
 

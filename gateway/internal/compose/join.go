@@ -77,7 +77,7 @@ func (j joiner) onField(t *mergedType, f *mergedField) ast.DirectiveList {
 		// Without a graph, the directive says that only an @interfaceObject has the field.
 		return ast.DirectiveList{newUse("join__field").Directive}
 	}
-	typesDiffer := !sameTypes(f.places())
+	typesDiffer := !sameTypes(f.places)
 	isSpecial := func(local *localField) bool {
 		return !local.resolves() || local.requires != nil || local.provides != nil
 	}

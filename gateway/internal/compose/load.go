@@ -68,7 +68,7 @@ func (s *subgraph) reportInvalid(err error, r *report) {
 }
 
 // index must run before validation folds extensions into their types, because
-// @shareable and @external on a type cover only the fields of the same block.
+// @shareable on a type covers only the fields of the same block.
 func (s *subgraph) index(doc *ast.SchemaDocument) {
 	s.directives = doc.Directives
 	for _, block := range doc.Definitions {
@@ -78,6 +78,9 @@ func (s *subgraph) index(doc *ast.SchemaDocument) {
 		s.addBlock(block, true)
 	}
 	s.addBlock(&ast.Definition{Kind: ast.Object, Name: queryType}, true)
+	for _, f := range s.fields() {
+		f.external = f.has(dirExternal) || f.parent.has(dirExternal)
+	}
 }
 
 func (s *subgraph) addBlock(block *ast.Definition, isExtension bool) {
@@ -118,7 +121,6 @@ func (s *subgraph) addBlock(block *ast.Definition, isExtension bool) {
 			declaration: d,
 			parent:      t,
 			arguments:   s.declareArguments(d.coordinate, field.Arguments),
-			external:    d.has(dirExternal) || block.Directives.ForName(dirExternal) != nil,
 			shareable:   d.has(dirShareable) || block.Directives.ForName(dirShareable) != nil,
 		}
 		t.fields, t.fieldNamed[f.name] = append(t.fields, f), f

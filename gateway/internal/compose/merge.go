@@ -80,7 +80,8 @@ func (g *supergraph) mergeField(f *mergedField) {
 	if len(f.sources) == 0 {
 		f.sources = slices.Concat(f.locals, f.lent)
 	}
-	f.typ, _ = g.outputType(f.places())
+	f.places = declarations(f.sources)
+	f.typ, _ = g.outputType(f.places)
 	f.arguments = groupMembers(f.sources, func(local *localField) []declaration { return local.arguments })
 	g.mergeInputs(f.arguments)
 }
@@ -99,6 +100,9 @@ func groupMembers[P interface{ declared() declaration }](parents []P, membersOf 
 		}
 	}
 	for _, m := range members {
+		if len(m.places) == len(parents) {
+			continue
+		}
 		for _, parent := range declarations(parents) {
 			if !slices.ContainsFunc(m.places, func(d declaration) bool { return d.subgraph == parent.subgraph }) {
 				m.missingFrom = append(m.missingFrom, parent.subgraph)

@@ -128,7 +128,7 @@ func (p *printer) defineComposed(composed []*composedDirective) ast.DirectiveLis
 }
 
 func (p *printer) typeDefinition(t *mergedType) *ast.Definition {
-	places := t.places()
+	places := t.places
 	definition := &ast.Definition{
 		Kind: t.kind, Name: t.name, Description: description(places), Interfaces: t.interfaces,
 		Directives: p.note(p.join.onType(t), carried(places), accessOf(places).directives()),
@@ -138,8 +138,8 @@ func (p *printer) typeDefinition(t *mergedType) *ast.Definition {
 	}
 	for _, f := range t.fields {
 		definition.Fields = append(definition.Fields, &ast.FieldDefinition{
-			Name: f.name, Description: description(f.places()), Type: f.typ, Arguments: p.arguments(f.arguments),
-			Directives: p.note(p.join.onField(t, f), carried(f.places()), accessOf(f.guards()).directives()),
+			Name: f.name, Description: description(f.places), Type: f.typ, Arguments: p.arguments(f.arguments),
+			Directives: p.note(p.join.onField(t, f), carried(f.places), accessOf(f.guards()).directives()),
 		})
 	}
 	for _, m := range filter(t.members, (*member).isKept) {

@@ -19,7 +19,7 @@ func enumValues(g *supergraph, r *report) {
 			}
 		}
 		if !slices.ContainsFunc(t.members, (*member).isKept) {
-			r.across("EMPTY_MERGED_ENUM_TYPE", t.places(), "an input enum keeps only the values that all its subgraphs have, and there are none. Give them one in common, or rename one type.")
+			r.across("EMPTY_MERGED_ENUM_TYPE", t.places, "an input enum keeps only the values that all its subgraphs have, and there are none. Give them one in common, or rename one type.")
 		}
 	}
 }

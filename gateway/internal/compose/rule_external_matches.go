@@ -8,16 +8,16 @@ func externalMatches(g *supergraph, r *report) {
 		for _, external := range filter(f.locals, func(local *localField) bool { return local.external }) {
 			if f.sources[0].external {
 				if !g.implementationsResolve(external) {
-					r.across("EXTERNAL_MISSING_ON_BASE", f.places(), "it is @external everywhere, so nothing resolves it. Add the subgraph that does, or remove one @external.")
+					r.across("EXTERNAL_MISSING_ON_BASE", f.places, "it is @external everywhere, so nothing resolves it. Add the subgraph that does, or remove one @external.")
 				}
 				continue
 			}
-			if external.typeName() != f.typ.String() && (sameTypes(f.places()) || !g.isSubtype(external.typ, f.typ)) {
+			if external.typeName() != f.typ.String() && (sameTypes(f.places) || !g.isSubtype(external.typ, f.typ)) {
 				r.at("EXTERNAL_TYPE_MISMATCH", external.declaration, "it is @external with the type %s, but its type is %s. Make them the same.",
-					external.typ, contrast(f.places(), declaration.typeName))
+					external.typ, contrast(f.places, declaration.typeName))
 			}
 			if external.has(dirTag) || external.has(dirInaccessible) {
-				r.at("MERGED_DIRECTIVE_APPLICATION_ON_EXTERNAL", external.declaration, "@tag and @inaccessible have no effect on an @external field. Move them to %s.", describePlaces(f.places()))
+				r.at("MERGED_DIRECTIVE_APPLICATION_ON_EXTERNAL", external.declaration, "@tag and @inaccessible have no effect on an @external field. Move them to %s.", describePlaces(f.places))
 			}
 			for _, arg := range filter(f.arguments, (*member).isKept) {
 				g.externalArgumentMatches(external, arg, r)

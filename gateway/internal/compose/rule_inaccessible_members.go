@@ -14,7 +14,7 @@ func inaccessibleMembers(g *supergraph, r *report) {
 			hidden = each(g.objectsOf(t.name), (*mergedType).isHidden)
 		}
 		if len(hidden) > 0 && !slices.Contains(hidden, false) && !t.isHidden() {
-			r.across("ONLY_INACCESSIBLE_CHILDREN", t.places(), "all that it holds is @inaccessible. Hide the type too, or show a part of it.")
+			r.across("ONLY_INACCESSIBLE_CHILDREN", t.places, "all that it holds is @inaccessible. Hide the type too, or show a part of it.")
 		}
 	}
 }

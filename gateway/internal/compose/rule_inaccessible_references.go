@@ -13,7 +13,7 @@ func inaccessibleReferences(g *supergraph, r *report) {
 		}
 		for _, f := range t.fields {
 			if !f.isHidden() {
-				g.typeVisible(f.typ, f.places(), r)
+				g.typeVisible(f.typ, f.places, r)
 				g.inputsVisible(f.arguments, r)
 			}
 		}
@@ -25,7 +25,7 @@ func inaccessibleReferences(g *supergraph, r *report) {
 
 func (g *supergraph) typeVisible(typ *ast.Type, places []declaration, r *report) {
 	if t := g.typeNamed[typ.Name()]; t != nil && t.isHidden() {
-		r.across("REFERENCED_INACCESSIBLE", places, "its type %s is @inaccessible in %s. Hide both, or neither.", t.name, describePlaces(marked(t.places(), dirInaccessible)))
+		r.across("REFERENCED_INACCESSIBLE", places, "its type %s is @inaccessible in %s. Hide both, or neither.", t.name, describePlaces(marked(t.places, dirInaccessible)))
 	}
 }
 

@@ -31,7 +31,7 @@ func inputValues(g *supergraph, r *report) {
 	}
 	for _, t := range g.types {
 		if t.kind == ast.InputObject && !slices.ContainsFunc(t.members, (*member).isKept) {
-			r.across("EMPTY_MERGED_INPUT_TYPE", t.places(), "an input keeps only the fields that all its subgraphs have, and there are none. Give them one in common, or rename one type.")
+			r.across("EMPTY_MERGED_INPUT_TYPE", t.places, "an input keeps only the fields that all its subgraphs have, and there are none. Give them one in common, or rename one type.")
 		}
 	}
 }

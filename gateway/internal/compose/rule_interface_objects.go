@@ -14,7 +14,7 @@ func interfaceObjects(g *supergraph, r *report) {
 			continue
 		}
 		if every(t.locals, (*localType).isInterfaceObject) {
-			r.across("INTERFACE_OBJECT_USAGE_ERROR", t.places(), "it is an @interfaceObject everywhere. Define it in one subgraph as an interface with a @key.")
+			r.across("INTERFACE_OBJECT_USAGE_ERROR", t.places, "it is an @interfaceObject everywhere. Define it in one subgraph as an interface with a @key.")
 		}
 		for _, local := range t.locals {
 			s := local.subgraph

@@ -7,6 +7,6 @@ func queryExists(g *supergraph, r *report) {
 		r.add("NO_QUERIES", queryType, nil, "no subgraph has a query. Add a field to Query.")
 	}
 	if query.isHidden() {
-		r.across("QUERY_ROOT_TYPE_INACCESSIBLE", marked(query.places(), dirInaccessible), "the query root cannot be hidden. Move @inaccessible to its fields.")
+		r.across("QUERY_ROOT_TYPE_INACCESSIBLE", marked(query.places, dirInaccessible), "the query root cannot be hidden. Move @inaccessible to its fields.")
 	}
 }

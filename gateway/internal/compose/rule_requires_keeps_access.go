@@ -23,9 +23,9 @@ func requiresKeepsAccess(g *supergraph, r *report) {
 // accessTo returns the combined rules of a field, its parent and its type.
 func (g *supergraph) accessTo(local *localField) access {
 	parent := g.typeNamed[local.parent.name]
-	places := slices.Concat(parent.places(), parent.fieldNamed[local.name].guards())
+	places := slices.Concat(parent.places, parent.fieldNamed[local.name].guards())
 	if t := g.typeNamed[local.typ.Name()]; t != nil {
-		places = append(places, t.places()...)
+		places = append(places, t.places...)
 	}
 	return accessOf(places)
 }

@@ -12,6 +12,7 @@ import (
 type visit struct {
 	object  *mergedType
 	choices []foothold
+	held    [][]foothold // where each choice leads
 
 	// How the query got here. A root has no parent.
 	parent *visit
@@ -51,21 +52,26 @@ func (e *explorer) enqueue(v *visit) {
 		return
 	}
 	e.seen[v.object] = append(e.seen[v.object], v.choices)
+	v.held = each(v.choices, func(choice foothold) []foothold { return e.from(origin{v.object, choice}) })
+	if v.parent != nil && !slices.ContainsFunc(v.held, knowsType) {
+		e.fail("SATISFIABILITY_ERROR", v.field, "it returns an @interfaceObject, and no subgraph can be asked for its real type, as in the query\n%s\n"+
+			"Give the interface %s a resolvable @key that matches the @interfaceObject's.", e.example(v.parent, v.field), v.choices[0].local.name)
+		return
+	}
 	e.queue = append(e.queue, v)
 }
 
 func (e *explorer) explore(v *visit, f *mergedField) {
+	objects := e.graph.objectsOf(f.typ.Name())
 	var values []foothold
-	for _, choice := range v.choices {
-		values = union(values, e.follow(v.object, e.from(origin{v.object, choice}), f.name)...)
+	for _, held := range v.held {
+		if values = union(values, e.follow(v.object, held, f.name)...); len(values) > 0 && len(objects) == 0 {
+			return // nothing lies below a leaf, so one way to it is enough
+		}
 	}
 	if len(values) == 0 {
 		e.fail("SATISFIABILITY_ERROR", f, "it cannot be reached from %s, as in the query\n%s\n%s",
-			quoteNames(subgraphsOf(v.choices)), e.example(v, f), strings.Join(e.obstacles(v, f), "\n"))
-		return
-	}
-	objects := e.graph.objectsOf(f.typ.Name())
-	if len(objects) == 0 {
+			quoteNames(subgraphsOf(v.choices)), e.example(v, f), strings.Join(obstacles(v, f), "\n"))
 		return
 	}
 	if !shareAnObject(values) {
@@ -86,12 +92,15 @@ func (e *explorer) explore(v *visit, f *mergedField) {
 func (e *explorer) fail(code string, f *mergedField, format string, args ...any) {
 	if !e.reported[f] {
 		e.reported[f] = true
-		e.report.add(code, f.coordinate, f.places(), format, args...)
+		e.report.add(code, f.coordinate, f.places, format, args...)
 	}
 }
 
 // shareAnObject reports whether some object type can come from all the subgraphs that can return any.
 func shareAnObject(values []foothold) bool {
+	if len(values) == 1 {
+		return true
+	}
 	var common []string
 	for _, value := range values {
 		objects := value.local.subgraph.objectsOf(value.local.name)
@@ -113,11 +122,8 @@ func subgraphsOf(footholds []foothold) []*subgraph {
 }
 
 // obstacles says, for each subgraph that has f, why it cannot be asked.
-func (e *explorer) obstacles(v *visit, f *mergedField) []string {
-	var held []foothold
-	for _, choice := range v.choices {
-		held = union(held, e.from(origin{v.object, choice})...)
-	}
+func obstacles(v *visit, f *mergedField) []string {
+	held := slices.Concat(v.held...)
 	return each(slices.Concat(f.locals, f.lent), func(local *localField) string {
 		t := local.parent
 		isHeld := slices.ContainsFunc(held, func(at foothold) bool { return at.local == t })
@@ -133,8 +139,6 @@ func (e *explorer) obstacles(v *visit, f *mergedField) []string {
 			why = fmt.Sprintf("has only keys with resolvable: false on %s. Make one resolvable.", t.name)
 		case isHeld && local.requires != nil:
 			why = fmt.Sprintf("requires %q, which cannot be fetched first. Make those fields reachable without this one.", local.requires.text)
-		case !knowsType(held) && !t.isInterfaceObject():
-			why = "needs the object's type, which an @interfaceObject does not know. Give the interface a resolvable @key that matches the @interfaceObject's."
 		default:
 			keys := each(filter(t.keys, func(k *key) bool { return k.resolvable }), func(k *key) string { return fmt.Sprintf("%q", k.text) })
 			why = fmt.Sprintf("needs the key %s, which cannot be fetched from %s. Give the subgraphs a key of %s in common.",

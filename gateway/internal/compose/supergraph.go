@@ -20,6 +20,7 @@ type mergedType struct {
 	name       string
 	kind       ast.DefinitionKind
 	locals     []*localType
+	places     []declaration // those of locals
 	interfaces []string
 	subtypes   []string // what implements an interface, or belongs to a union
 	fields     []*mergedField
@@ -35,6 +36,7 @@ type mergedField struct {
 	locals     []*localField // on the type itself
 	lent       []*localField // on an @interfaceObject that stands for the type
 	sources    []*localField // those that decide its signature
+	places     []declaration // those of sources
 	typ        *ast.Type
 	arguments  []*member
 }
@@ -59,7 +61,7 @@ func gather(subgraphs []*subgraph) *supergraph {
 				t = &mergedType{name: local.name, kind: local.mergedKind(), fieldNamed: map[string]*mergedField{}}
 				g.typeNamed[t.name] = t
 			}
-			t.locals = append(t.locals, local)
+			t.locals, t.places = append(t.locals, local), append(t.places, local.declaration)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.typeNamed)) {
@@ -112,11 +114,8 @@ func (g *supergraph) objectsOf(name string) []*mergedType {
 	return filter(candidates, func(t *mergedType) bool { return t.kind == ast.Object })
 }
 
-func (t *mergedType) places() []declaration  { return declarations(t.locals) }
-func (f *mergedField) places() []declaration { return declarations(f.sources) }
-
-func (t *mergedType) isHidden() bool  { return anyHas(t.places(), dirInaccessible) }
-func (f *mergedField) isHidden() bool { return anyHas(f.places(), dirInaccessible) }
+func (t *mergedType) isHidden() bool  { return anyHas(t.places, dirInaccessible) }
+func (f *mergedField) isHidden() bool { return anyHas(f.places, dirInaccessible) }
 func (m *member) isHidden() bool      { return anyHas(m.places, dirInaccessible) }
 
 func (m *member) isKept() bool     { return m.kept }
