@@ -15,6 +15,7 @@ const (
 	CodeUnauthenticated  = "UNAUTHENTICATED"
 	CodeForbidden        = "FORBIDDEN"
 	CodeLimitExceeded    = "LIMIT_EXCEEDED"
+	CodeReadOnly         = "READ_ONLY"
 	// CodeUnavailable marks an outage: the same request may succeed later.
 	CodeUnavailable = "UNAVAILABLE"
 	CodeInternal    = "INTERNAL"

@@ -1,0 +1,56 @@
+// Package service is what each subgraph gives the program: one value that holds its schema, its
+// tables, and how to run it.
+package service
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+
+	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/store"
+)
+
+// Service is one subgraph, not yet tied to a database.
+type Service struct {
+	Name string
+	// SDL returns the schema as `_service` gives it.
+	SDL func() string
+	// Rows holds a zero row of each specified table.
+	Rows []store.Row
+	// Seed writes one tenant's part of a history into empty tables.
+	Seed func(ctx context.Context, db *store.DB, tenant *story.Tenant) error
+	// Purge applies the retention periods as of db.Now.
+	Purge func(ctx context.Context, db *store.DB, dryRun bool) ([]Purged, error)
+	// Open readies the service to answer. It sends nothing to the database.
+	Open func(env Env) (*Instance, error)
+}
+
+// Env is what the program gives a service.
+type Env struct {
+	DB     *store.DB
+	Log    *slog.Logger
+	Limits limits.Limits
+	// Settings decodes the service's own section of the config file over the defaults in a struct
+	// with yaml tags. An unknown key is an error that names its line.
+	Settings func(into any) error
+}
+
+// Instance is a service that is ready to answer.
+type Instance struct {
+	// Engine trusts wire.Request.Identity, which the transport in front of it has verified.
+	Engine wire.Engine
+	// Routes are further handlers, by http.ServeMux pattern. They do their own authentication.
+	Routes map[string]http.Handler
+	// Work runs the service's background work until ctx ends. It may be nil. It is called on an
+	// attached database too.
+	Work func(ctx context.Context)
+}
+
+// Purged counts the rows of one kind that were past their period. Their children went with them.
+type Purged struct {
+	Kind string
+	Rows int
+}

@@ -1,0 +1,177 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rungraph/rungraph/internal/ddl"
+)
+
+// MaxKeys is the most keys or values that one statement takes. SQL Server allows 2,100 parameters.
+const MaxKeys = 500
+
+// Key is the values of up to three columns, by which a batch finds one parent's rows.
+type Key [3]any
+
+// batch is the parents of a statement that answers for several at once. Each result row begins with
+// its parent's index, so rows find their parent however the database compares keys.
+type batch struct {
+	columns []string
+	keys    []Key
+}
+
+// chunks splits a batch into statements, and gives each one's offset.
+func (p batch) chunks(run func(offset int, chunk batch) error) error {
+	for offset := 0; offset < len(p.keys); offset += MaxKeys {
+		if err := run(offset, batch{p.columns, p.keys[offset:min(offset+MaxKeys, len(p.keys))]}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// match returns the conditions that tie a row to its parent. A lone parent's values stand in them,
+// which gives the database the best plan; with more, they refer to the table of values.
+func (p batch) match() []Cond {
+	conds := make([]Cond, len(p.columns))
+	for i, name := range p.columns {
+		if len(p.keys) == 1 {
+			conds[i] = compare(opIn, name, p.keys[0][i])
+		} else {
+			conds[i] = Cond{op: opParent, column: name, otherColumn: `"parent"."key` + strconv.Itoa(i) + `"`}
+		}
+	}
+	return conds
+}
+
+// values returns the table of parents: what the statement must begin with, and the table for its FROM.
+func (p batch) values(c clauses) (with, table string) {
+	names := `"parent" ("n"`
+	for i := range p.columns {
+		names += `, "key` + strconv.Itoa(i) + `"`
+	}
+	names += ")"
+	rows := make([]string, len(p.keys))
+	for n, key := range p.keys {
+		row := "(" + strconv.Itoa(n)
+		for i, name := range p.columns {
+			row += ", " + c.typed(c.table.column(name), plain(key[i]))
+		}
+		rows[n] = row + ")"
+	}
+	list := "(VALUES " + strings.Join(rows, ", ") + ")"
+	if c.name == ddl.SQLite {
+		return "WITH " + names + " AS " + list + " ", `"parent"`
+	}
+	return "", list + " AS " + names
+}
+
+// typed is a key in a table of values, where nothing else tells the server its type.
+func (c clauses) typed(column *column, value any) string {
+	text, ok := c.comparand(column, value)
+	if !ok {
+		text = "NULL"
+	}
+	if c.name == ddl.SQLite || (ok && column.Type == ddl.Text) {
+		return text
+	}
+	return "CAST(" + text + " AS " + column.TypeIn(c.name) + ")"
+}
+
+// Each returns, for each key, the rows whose columns have its values. It sends one statement for
+// every MaxKeys keys. A limit applies to each key by itself.
+func (q Query[T]) Each(ctx context.Context, columns []string, keys []Key) ([][]*T, error) {
+	found := make([][]*T, len(keys))
+	if q.limit == 0 {
+		return found, nil
+	}
+	err := batch{columns, keys}.chunks(func(offset int, parents batch) error {
+		return readArms(ctx, []arm[T]{{query: q}}, parents, func(parent, _ int, row *T) {
+			found[offset+parent] = append(found[offset+parent], row)
+		})
+	})
+	return found, err
+}
+
+// CountEach is Count for each key.
+func (q Query[T]) CountEach(ctx context.Context, columns []string, keys []Key) ([]int, error) {
+	q.limit = -1
+	counts := make([]int, len(keys))
+	err := batch{columns, keys}.chunks(func(offset int, parents batch) (err error) {
+		each := q.Where(parents.match()...)
+		if len(parents.keys) == 1 {
+			counts[offset], err = each.Count(ctx)
+			return err
+		}
+		var parent, count int
+		return readRows(ctx, q.scope, func(b *binding) (string, error) {
+			c := q.clauses(b)
+			with, table := parents.values(c)
+			counting, err := b.render(each.selection(c, "COUNT(*)"))
+			return with + `SELECT "n", (` + counting + `) AS "count" FROM ` + table, err
+		}, []any{&parent, &count}, nil, func(*T) { counts[offset+parent] = count })
+	})
+	return counts, err
+}
+
+// arm is one index range of a list. Arms share an order, within which their segment comes first.
+type arm[T Row] struct {
+	segment int
+	query   Query[T]
+}
+
+// readArms reads every arm for every parent, in order, with one statement whose cost follows the
+// arms' limits and not the size of the table.
+func readArms[T Row](ctx context.Context, arms []arm[T], parents batch, found func(parent, segment int, row *T)) error {
+	q := arms[0].query
+	var parent, segment int
+	return readRows(ctx, q.scope, func(b *binding) (string, error) {
+		c := q.clauses(b)
+		var with, table string
+		if len(parents.keys) > 1 {
+			with, table = parents.values(c)
+		}
+		selects := make([]string, len(arms))
+		for i, arm := range arms {
+			arm.query = arm.query.Where(parents.match()...)
+			var err error
+			if selects[i], err = arm.selection(c, table); err != nil {
+				return "", err
+			}
+		}
+		from := "(" + strings.Join(selects, " UNION ALL ") + `) AS "arms"`
+		n := `"n"`
+		switch {
+		case table == "":
+			n = `0 AS "n"`
+		case c.name == ddl.Postgres:
+			from = table + " CROSS JOIN LATERAL " + from
+		case c.name == ddl.SQLServer:
+			from = table + " CROSS APPLY " + from
+		}
+		return fmt.Sprintf(`%sSELECT %s, "segment", %s FROM %s ORDER BY "segment", %s`,
+			with, n, columnList(c.selected()), from, c.orderBy(q.sortKeys(c.table))), nil
+	}, []any{&parent, &segment}, q.clauses(q.scope.db.binding).selected(), func(row *T) { found(parent, segment, row) })
+}
+
+func (a arm[T]) selection(c clauses, parents string) (string, error) {
+	columns := c.selected()
+	if len(c.table.key) == 0 && !slices.Contains(columns, c.table.tenant) {
+		columns = append(columns, c.table.tenant) // the only thing to sort by
+	}
+	expressions := strconv.Itoa(a.segment) + ` AS "segment", ` + columnList(columns)
+	if parents == "" || c.name != ddl.SQLite {
+		rows, err := c.render(a.query.selection(c, expressions))
+		return "SELECT * FROM (" + rows + `) AS "arm"`, err
+	}
+	// SQLite has no lateral join. CROSS JOIN keeps the parents as the outer loop.
+	join := `SELECT "n", ` + expressions + " FROM " + parents + " CROSS JOIN " + quote(c.table.Name) + ` AS "row" WHERE `
+	if a.query.limit < 0 {
+		return join + c.where(a.query.where), nil
+	}
+	ids, err := c.render(a.query.selection(c, "rowid"))
+	return join + `"row".rowid IN (` + ids + ")", err
+}

@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	mssql "github.com/microsoft/go-mssqldb"
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/wire"
+)
+
+// ErrDuplicate is what Write returns when a row's key is taken, and stays so on a second look.
+var ErrDuplicate = errors.New("a row with this key already exists")
+
+// errStale means that a compare-and-set lost. Write runs the transaction again.
+var errStale = errors.New("the row changed since it was read")
+
+// fault is a kind of database error, the same on every dialect.
+type fault int
+
+const (
+	faultOther fault = iota
+	faultDuplicate
+	// faultContended is a deadlock, a busy database or a lost compare-and-set.
+	faultContended
+	// faultDisconnected is a connection that was made and then lost.
+	faultDisconnected
+	faultUnreachable
+	faultDiskFull
+)
+
+func faultOf(err error) fault {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return faultOther
+	}
+	if errors.Is(err, errStale) {
+		return faultContended
+	}
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		return faultUnreachable
+	}
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return postgresFault(e.Code)
+	}
+	if e, ok := errors.AsType[mssql.Error](err); ok {
+		return sqlServerFaults[e.Number]
+	}
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return sqliteFault(e.Code())
+	}
+	network, isNetwork := errors.AsType[*net.OpError](err)
+	_, isStream := errors.AsType[mssql.StreamError](err)
+	switch {
+	case isNetwork && network.Op == "dial":
+		return faultUnreachable
+	case isNetwork, isStream, errors.Is(err, driver.ErrBadConn), errors.Is(err, io.EOF),
+		errors.Is(err, io.ErrUnexpectedEOF), pgconn.SafeToRetry(err):
+		return faultDisconnected
+	}
+	return faultOther
+}
+
+func postgresFault(code string) fault {
+	switch {
+	case code == "23505":
+		return faultDuplicate
+	case code == "40001" || code == "40P01":
+		return faultContended
+	case code == "53100":
+		return faultDiskFull
+	case strings.HasPrefix(code, "08") || strings.HasPrefix(code, "57P"):
+		return faultDisconnected
+	}
+	return faultOther
+}
+
+var sqlServerFaults = map[int32]fault{
+	2601: faultDuplicate, 2627: faultDuplicate,
+	1205: faultContended, 3960: faultContended,
+	1101: faultDiskFull, 1105: faultDiskFull, 9002: faultDiskFull,
+	4060: faultUnreachable, 6005: faultUnreachable, 40613: faultUnreachable,
+}
+
+func sqliteFault(code int) fault {
+	switch code {
+	case sqlitelib.SQLITE_CONSTRAINT_PRIMARYKEY, sqlitelib.SQLITE_CONSTRAINT_UNIQUE:
+		return faultDuplicate
+	case sqlitelib.SQLITE_FULL, sqlitelib.SQLITE_IOERR_WRITE, sqlitelib.SQLITE_IOERR_SHMSIZE:
+		return faultDiskFull
+	}
+	if primary := code & 0xff; primary == sqlitelib.SQLITE_BUSY || primary == sqlitelib.SQLITE_LOCKED {
+		return faultContended
+	}
+	return faultOther
+}
+
+// explain gives an outage words that a client may see. Other errors keep the driver's, for the log.
+func explain(ctx context.Context, table string, err error) error {
+	if _, explained := errors.AsType[*graph.Error](err); explained || err == nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	switch faultOf(err) {
+	case faultDisconnected, faultUnreachable:
+		return unavailable("the database cannot be reached", err)
+	case faultDiskFull:
+		return unavailable("the database's disk is full or cannot be written; nothing was stored", err)
+	}
+	return fmt.Errorf("%s: %w", table, err)
+}
+
+func unavailable(message string, cause error) error {
+	return &graph.Error{Code: wire.CodeUnavailable, Message: message, Cause: cause}
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/uptrace/bun/schema"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/rungraph/rungraph/internal/ddl"
+)
+
+// statement writes one SQL statement in a dialect.
+type statement func(*binding) (string, error)
+
+// render returns the SQL of a query that bun has built.
+func (b *binding) render(query schema.QueryAppender) (string, error) {
+	text, err := query.AppendQuery(b.builder.QueryGen(), nil)
+	return string(text), err
+}
+
+// connection is a pool or a transaction.
+type connection interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// send writes a statement, traces it, and gives it to run. Every query and write passes through here.
+func (s Scope) send(ctx context.Context, table string, write statement, run func(connection, string, []any) error) error {
+	database := s.db.database
+	text, err := write(s.db.binding)
+	if err != nil {
+		return err
+	}
+	if err := s.observe(text, write); err != nil {
+		return err
+	}
+	var args []any
+	if database.dialect == ddl.SQLServer {
+		text, args = liftStrings(text)
+	}
+	var conn connection = database.readers
+	if s.tx != nil {
+		conn = s.tx
+	}
+	parent := trace.SpanFromContext(ctx)
+	if !parent.IsRecording() {
+		return run(conn, text, args)
+	}
+	// The span has no SQL text, since bun writes users' values into it.
+	verb, _, _ := strings.Cut(strings.Replace(text, "WITH ", "SELECT ", 1), " ")
+	_, span := parent.TracerProvider().Tracer("rungraph/store").Start(ctx, verb+" "+table,
+		trace.WithSpanKind(trace.SpanKindClient),
+		trace.WithAttributes(
+			attribute.String("db.system.name", systemNames[database.dialect]),
+			attribute.String("db.operation.name", verb),
+			attribute.String("db.collection.name", table),
+		))
+	defer span.End()
+	if err = run(conn, text, args); err != nil {
+		span.SetStatus(codes.Error, "")
+	}
+	return err
+}
+
+var systemNames = map[ddl.Dialect]string{ddl.SQLServer: "microsoft.sql_server", ddl.Postgres: "postgresql", ddl.SQLite: "sqlite"}
+
+func (s Scope) observe(text string, write statement) error {
+	config := s.db.database.config
+	if config.Observe != nil {
+		config.Observe(text)
+	}
+	if s.db.shadow != nil {
+		text, err := write(s.db.shadow)
+		if err != nil {
+			return err
+		}
+		text, _ = liftStrings(text)
+		config.ObserveAsSQLServer(text)
+	}
+	return nil
+}
+
+// query calls scan for each row of the result. Outside a transaction it outlasts connections that
+// died while they were idle, as all do when the database restarts.
+func (s Scope) query(ctx context.Context, table string, write statement, scan func(*sql.Rows) error) error {
+	err := s.send(ctx, table, write, func(conn connection, text string, args []any) error {
+		scanned := false
+		for tries := s.db.database.config.MaxConnections; ; tries-- {
+			err := eachRow(ctx, conn, text, args, func(rows *sql.Rows) error {
+				scanned = true
+				return scan(rows)
+			})
+			if scanned || s.tx != nil || tries == 0 || faultOf(err) != faultDisconnected {
+				return err
+			}
+		}
+	})
+	return explain(ctx, table, err)
+}
+
+func eachRow(ctx context.Context, conn connection, text string, args []any, scan func(*sql.Rows) error) error {
+	rows, err := conn.QueryContext(ctx, text, args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }() // Err reports what Close would
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// exec returns the number of rows that a write changed.
+func (s Scope) exec(ctx context.Context, table string, write statement) (changed int, err error) {
+	if s.tx == nil {
+		return 0, errors.New("store: a write needs a transaction")
+	}
+	err = s.send(ctx, table, write, func(conn connection, text string, args []any) error {
+		result, err := conn.ExecContext(ctx, text, args...)
+		if err != nil {
+			return err
+		}
+		count, err := result.RowsAffected()
+		changed = int(count)
+		return err
+	})
+	if err != nil {
+		return 0, explain(ctx, table, fmt.Errorf("writing: %w", err))
+	}
+	return changed, nil
+}
+
+// liftStrings turns the N'…' literals of a SQL Server statement into parameters. T-SQL drops a
+// backslash and newline from a literal, and compiles a new plan for each distinct text.
+func liftStrings(text string) (string, []any) {
+	var lifted strings.Builder
+	var args []any
+	for {
+		start := strings.IndexByte(text, '\'')
+		if start < 0 {
+			return lifted.String() + text, args
+		}
+		end := start + 1
+		for end < len(text) && (text[end] != '\'' || strings.HasPrefix(text[end:], "''")) {
+			if text[end] == '\'' {
+				end++
+			}
+			end++
+		}
+		end = min(end, len(text)-1)
+		if before, isValue := strings.CutSuffix(text[:start], "N"); isValue {
+			args = append(args, strings.ReplaceAll(text[start+1:end], "''", "'"))
+			lifted.WriteString(before + "@p" + strconv.Itoa(len(args)))
+		} else {
+			lifted.WriteString(text[:end+1])
+		}
+		text = text[end+1:]
+	}
+}

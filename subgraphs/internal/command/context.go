@@ -1,0 +1,92 @@
+// Package command is what every mutation shares: the check of roles, one transaction, user errors,
+// idempotency keys, history and available actions.
+package command
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/wire"
+)
+
+// Needs gives, for each mutation of a subgraph, the roles that may call it.
+type Needs map[string][]graph.Role
+
+// NeedsOf reads the schema's @needs directives. A mutation with none is an error, so that no
+// mutation can be open by oversight.
+func NeedsOf(schema *ast.Schema) (Needs, error) {
+	needs := Needs{}
+	if schema.Mutation == nil {
+		return needs, nil
+	}
+	for _, field := range schema.Mutation.Fields {
+		directive := field.Directives.ForName("needs")
+		if directive == nil {
+			return nil, fmt.Errorf("the mutation %s has no @needs", field.Name)
+		}
+		for _, role := range directive.Arguments.ForName("roles").Value.Children {
+			needs[field.Name] = append(needs[field.Name], graph.Role(role.Value.Raw))
+		}
+	}
+	return needs, nil
+}
+
+type session struct {
+	caller *graph.Caller
+	needs  Needs
+}
+
+type sessionKey struct{}
+
+// WithCaller returns the context of a caller's request.
+func WithCaller(ctx context.Context, caller *graph.Caller, needs Needs) context.Context {
+	return context.WithValue(ctx, sessionKey{}, &session{caller, needs})
+}
+
+func sessionOf(ctx context.Context) *session { return ctx.Value(sessionKey{}).(*session) }
+
+// Caller returns who sent the request.
+func Caller(ctx context.Context) *graph.Caller { return sessionOf(ctx).caller }
+
+// permits returns nil if the caller may call the mutation.
+func (s *session) permits(mutation string) error {
+	roles := s.needs[mutation]
+	if s.caller.Can(roles...) {
+		return nil
+	}
+	names := strings.ToLower(strings.Join(graph.Members(roles...), " or "))
+	return &graph.Error{Code: wire.CodeForbidden, Message: fmt.Sprintf("%s needs the role %s", mutation, names)}
+}
+
+// call is the mutation field that is being resolved.
+type call struct {
+	mutation  string
+	arguments map[string]any
+}
+
+type callKey struct{}
+
+// Begin returns the context for a mutation field, or an error if the caller lacks its role.
+func Begin(ctx context.Context, mutation string, arguments map[string]any) (context.Context, error) {
+	if err := sessionOf(ctx).permits(mutation); err != nil {
+		return nil, err
+	}
+	return context.WithValue(ctx, callKey{}, &call{mutation, arguments}), nil
+}
+
+// text returns one of the arguments that every command may have, whether the mutation takes it
+// by itself or in its input, and its path.
+func (c *call) text(name string) (value *string, field string) {
+	if text, ok := c.arguments[name].(string); ok {
+		return &text, name
+	}
+	input, _ := c.arguments["input"].(map[string]any)
+	if text, ok := input[name].(string); ok {
+		return &text, "input." + name
+	}
+	return nil, ""
+}

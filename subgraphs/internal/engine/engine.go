@@ -1,0 +1,134 @@
+// Package engine runs a subgraph's generated schema as a wire.Engine. It checks the caller, scopes
+// the loaders to their tenant, bounds the work, and decides what an error may show.
+package engine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/validator"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
+)
+
+type engine struct {
+	schema    graphql.ExecutableSchema
+	env       service.Env
+	needs     command.Needs
+	documents *documents
+}
+
+// New returns the engine of a subgraph.
+func New(env service.Env, schema graphql.ExecutableSchema) (wire.Engine, error) {
+	needs, err := command.NeedsOf(schema.Schema())
+	if err != nil {
+		return nil, err
+	}
+	return &engine{schema: schema, env: env, needs: needs, documents: newDocuments(schema.Schema(), env.Limits)}, nil
+}
+
+// SDL returns a function for service.Service.SDL. The schema needs no resolvers.
+func SDL(schema graphql.ExecutableSchema) func() string {
+	return func() string {
+		var sources []*ast.Source
+		add := func(at *ast.Position) {
+			if at != nil && !at.Src.BuiltIn && !slices.Contains(sources, at.Src) {
+				sources = append(sources, at.Src)
+			}
+		}
+		for _, definition := range schema.Schema().Types {
+			add(definition.Position)
+			for _, field := range definition.Fields {
+				add(field.Position)
+			}
+		}
+		slices.SortFunc(sources, func(a, b *ast.Source) int { return strings.Compare(a.Name, b.Name) })
+		texts := make([]string, len(sources))
+		for i, source := range sources {
+			texts[i] = source.Input
+		}
+		return strings.Join(texts, "\n")
+	}
+}
+
+func (e *engine) Prepare(_ context.Context, request *wire.Request) (wire.Operation, error) {
+	doc, errs := e.documents.get(request.Query)
+	var definition *ast.OperationDefinition
+	if errs == nil {
+		definition = doc.Operations.ForName(request.OperationName)
+	}
+	if request.Identity == nil && (definition == nil || !asksOnlyForSchema(definition)) {
+		return nil, wire.Refuse(http.StatusUnauthorized, wire.CodeUnauthenticated, "the request has no token; send Authorization: Bearer TOKEN")
+	}
+	if errs != nil {
+		return nil, &wire.Refusal{Errors: errs}
+	}
+	if definition == nil {
+		return nil, wire.Refuse(0, wire.CodeBadRequest, "operationName must name one of the document's operations")
+	}
+	variables, err := e.variables(definition, request.Variables)
+	if err != nil {
+		return nil, err
+	}
+	for _, digits := range doc.numbers {
+		variables[digits] = json.Number(digits)
+	}
+	o := &operation{engine: e, caller: callerOf(request.Identity)}
+	o.context = &graphql.OperationContext{
+		RawQuery: request.Query, Doc: doc.QueryDocument, Operation: definition, OperationName: definition.Name,
+		Variables: variables, RecoverFunc: recovered, ResolverMiddleware: o.resolveField,
+		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
+	}
+	return o, nil
+}
+
+// asksOnlyForSchema holds for what a composer or a health check sends, which needs no token.
+func asksOnlyForSchema(definition *ast.OperationDefinition) bool {
+	return definition.Operation == ast.Query && !slices.ContainsFunc(definition.SelectionSet, func(selection ast.Selection) bool {
+		field, ok := selection.(*ast.Field)
+		return !ok || (field.Name != "_service" && field.Name != "__typename")
+	})
+}
+
+func (e *engine) variables(definition *ast.OperationDefinition, text json.RawMessage) (map[string]any, error) {
+	var given map[string]any
+	if len(text) > 0 {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.UseNumber()
+		if decoder.Decode(&given) != nil {
+			return nil, wire.Refuse(http.StatusBadRequest, wire.CodeBadRequest, "variables must be a JSON object")
+		}
+	}
+	variables, err := validator.VariableValues(e.schema.Schema(), definition, given)
+	if err != nil {
+		problem := gqlerror.WrapIfUnwrapped(err)
+		return nil, wire.Refuse(0, wire.CodeBadUserInput, "%s: %s", problem.Path, problem.Message)
+	}
+	return variables, nil
+}
+
+var roles = []graph.Role{graph.RoleViewer, graph.RoleAgent, graph.RoleDeployer, graph.RoleOperator, graph.RoleApprover, graph.RoleAdmin}
+
+// callerOf gives a request with no token the empty tenant, which has no rows.
+func callerOf(identity *wire.Identity) *graph.Caller {
+	if identity == nil {
+		return &graph.Caller{}
+	}
+	caller := &graph.Caller{Tenant: identity.Tenant, Subject: identity.Subject}
+	for _, role := range roles {
+		if slices.ContainsFunc(identity.Roles, func(held string) bool { return strings.EqualFold(held, string(role)) }) {
+			caller.Roles = append(caller.Roles, role)
+		}
+	}
+	return caller
+}

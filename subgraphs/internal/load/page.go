@@ -1,0 +1,64 @@
+package load
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/rule"
+)
+
+// The sizes of a page.
+const (
+	DefaultPageSize = 50
+	MaxPageSize     = 1000
+)
+
+// Page returns a page of the parent's rows that meet the conditions, for a field's arguments first
+// and after. It is nil if an attached database lacks the table.
+func Page[T store.Row](ctx context.Context, order store.Order, parent Parent, first *int, after *string, where ...store.Cond) (*graph.Connection[*T], error) {
+	size, cursor := DefaultPageSize, ""
+	if first != nil {
+		size = *first
+	}
+	if size < 0 || size > MaxPageSize {
+		return nil, graph.BadArgument("first", "must be between 0 and %d, not %d", MaxPageSize, size)
+	}
+	if after != nil {
+		if cursor = *after; cursor == "" {
+			return nil, graph.BadArgument("after", "is empty; leave it out, or pass null, for the first page")
+		}
+	}
+	q := From[T](ctx).Where(where...)
+	if q.Absent() {
+		return nil, nil
+	}
+
+	var page store.Page[T]
+	var err error
+	if parent.columns == nil {
+		page, err = q.Page(ctx, order, size, cursor)
+	} else {
+		variant := fmt.Sprintln(q.Fingerprint(), order.Newest, order.Descending, size, cursor)
+		page, err = batch(ctx, name{kindOf[T](" page", parent), variant}, parent.key,
+			func(ctx context.Context, keys []store.Key) ([]store.Page[T], error) {
+				return q.PageEach(ctx, order, size, cursor, parent.columns, keys)
+			})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &graph.Connection[*T]{
+		Nodes: page.Rows, More: page.More, Resumed: cursor != "", CursorOf: page.Cursor,
+		Count: func(ctx context.Context) (int, error) { return Count(ctx, q, parent) },
+	}, nil
+}
+
+// During is the condition for a filter's optional time range.
+func During(column string, span *rule.TimeRange) store.Cond {
+	if span == nil {
+		return store.Cond{}
+	}
+	return store.And(store.IfSet(store.Ge, column, span.From), store.IfSet(store.Lt, column, span.To))
+}
