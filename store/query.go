@@ -73,7 +73,7 @@ func (q Query[T]) selection(c clauses, expressions string) *bun.SelectQuery {
 		ColumnExpr("?", bun.Safe(expressions)).
 		Where("?", bun.Safe(c.where(q.where)))
 	if q.limit > 0 { // SQL Server takes a limit only with an order
-		query = query.OrderExpr("?", bun.Safe(c.orderBy(q.sortKeys(c.table)))).Limit(q.limit)
+		query = query.OrderExpr("?", bun.Safe(c.orderBy(q.sortKeys(c.table)))).Limit(int64(q.limit))
 	}
 	return query
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 
 	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/wire"
 )
 
 // A parsed document is some tens of times the size of its text.
@@ -50,10 +49,10 @@ func (d *documents) get(query string) (*document, gqlerror.List) {
 	}
 	parsed, err := d.limits.Parse(query)
 	if err != nil {
-		return nil, withCode(gqlerror.List{err}, wire.CodeParseFailed)
+		return nil, gqlerror.List{err}
 	}
 	if errs := limits.Validate(d.schema, parsed); len(errs) > 0 {
-		return nil, withCode(errs, wire.CodeValidationFailed)
+		return nil, errs
 	}
 	doc = &document{QueryDocument: parsed}
 	doc.keepDigits(d.schema)
@@ -67,15 +66,6 @@ func (d *documents) get(query string) (*document, gqlerror.List) {
 		}
 	}
 	return doc, nil
-}
-
-func withCode(errs gqlerror.List, code string) gqlerror.List {
-	for _, err := range errs {
-		if err.Extensions == nil {
-			err.Extensions = map[string]any{"code": code}
-		}
-	}
-	return errs
 }
 
 // keepDigits turns each number literal of one of our scalars into a variable named by its digits,
