@@ -1,0 +1,143 @@
+package transport
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"math"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/rungraph/rungraph/internal/wire"
+)
+
+// Documents configures the requests that name a document instead of carrying it.
+type Documents struct {
+	// PersistedBytes bounds the cache of automatic persisted queries. Zero turns them off.
+	PersistedBytes int
+	// Trusted maps ids to documents.
+	Trusted map[string]string
+	// OnlyTrusted refuses every other document.
+	OnlyTrusted bool
+}
+
+// Apollo's clients recognise the first two by their message or code, and then send the document.
+var (
+	errPersistedNotFound = wire.Refuse(http.StatusOK, "PERSISTED_QUERY_NOT_FOUND", "PersistedQueryNotFound")
+	errPersistedOff      = wire.Refuse(http.StatusOK, "PERSISTED_QUERY_NOT_SUPPORTED", "PersistedQueryNotSupported")
+	errUntrusted         = wire.Refuse(http.StatusForbidden, wire.CodeForbidden,
+		"only trusted documents may run (setting trusted_documents.required)")
+)
+
+// persistedKey holds the tenant so that no tenant can learn what another one runs.
+type persistedKey struct{ tenant, hash string }
+
+// entryOverhead is about what the cache spends on an entry besides its text.
+const entryOverhead = 256
+
+type documentStore struct {
+	Documents
+	trustedText map[string]bool
+
+	mu        sync.Mutex
+	persisted *simplelru.LRU[persistedKey, string]
+	bytes     int
+}
+
+func newDocumentStore(documents Documents) (*documentStore, error) {
+	d := &documentStore{Documents: documents, trustedText: make(map[string]bool, len(documents.Trusted))}
+	for _, text := range documents.Trusted {
+		d.trustedText[text] = true
+	}
+	var err error
+	d.persisted, err = simplelru.NewLRU(math.MaxInt, func(_ persistedKey, text string) { d.bytes -= len(text) + entryOverhead })
+	return d, err
+}
+
+// resolve fills in p.Query. It returns a hash when the client asks for the query to be persisted.
+func (d *documentStore) resolve(p *params) (persistAs string, refusal *wire.Refusal) {
+	if p.documentID != "" && p.Query == "" {
+		if p.Query = d.trusted(p.documentID); p.Query == "" {
+			return "", wire.Refuse(0, "PERSISTED_DOCUMENT_NOT_FOUND", "no trusted document has the id %q", p.documentID)
+		}
+		return "", nil
+	}
+	hash, refusal := persistedHash(p.persistedQuery())
+	switch {
+	case refusal != nil:
+		return "", refusal
+	case p.Query == "":
+		return "", d.lookUp(p, hash)
+	case d.OnlyTrusted && !d.trustedText[p.Query]:
+		return "", errUntrusted
+	case hash == "" || d.OnlyTrusted:
+		return "", nil
+	}
+	sum := sha256.Sum256([]byte(p.Query))
+	if hash = strings.ToLower(hash); hash != hex.EncodeToString(sum[:]) {
+		return "", badRequest("extensions.persistedQuery.sha256Hash is not the SHA-256 of the query")
+	}
+	return hash, nil
+}
+
+func (d *documentStore) trusted(id string) string {
+	if text, ok := d.Trusted[id]; ok {
+		return text
+	}
+	if hash, ok := strings.CutPrefix(id, "sha256:"); ok {
+		return d.Trusted[hash]
+	}
+	return d.Trusted["sha256:"+id]
+}
+
+func (d *documentStore) lookUp(p *params, hash string) *wire.Refusal {
+	switch p.Query = d.trusted(hash); {
+	case p.Query != "":
+		return nil
+	case d.OnlyTrusted:
+		return errUntrusted
+	case d.PersistedBytes == 0:
+		return errPersistedOff
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if p.Query, _ = d.persisted.Get(keyOf(p, strings.ToLower(hash))); p.Query == "" {
+		return errPersistedNotFound
+	}
+	return nil
+}
+
+// persist remembers p's query, and forgets the least recently used ones to make room.
+func (d *documentStore) persist(p *params, hash string) {
+	size, key := len(p.Query)+entryOverhead, keyOf(p, hash)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if size > d.PersistedBytes || d.persisted.Contains(key) {
+		return
+	}
+	// A query from a URL would otherwise keep the whole request line alive.
+	d.persisted.Add(key, strings.Clone(p.Query))
+	for d.bytes += size; d.bytes > d.PersistedBytes; {
+		d.persisted.RemoveOldest()
+	}
+}
+
+func keyOf(p *params, hash string) persistedKey {
+	if p.Identity == nil {
+		return persistedKey{hash: hash}
+	}
+	return persistedKey{tenant: p.Identity.Tenant, hash: hash}
+}
+
+func persistedHash(extension []byte) (string, *wire.Refusal) {
+	if isAbsent(extension) {
+		return "", nil
+	}
+	hash := member(extension, "sha256Hash")
+	if string(member(extension, "version")) != "1" || !isString(hash) {
+		return "", badRequest(`extensions.persistedQuery must be {"version": 1, "sha256Hash": "..."}`)
+	}
+	return unquote(hash), nil
+}

@@ -1,0 +1,130 @@
+package transport
+
+import (
+	"bytes"
+	"errors"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/rungraph/rungraph/internal/wire"
+)
+
+// smallBody is the most that a request may hold in memory while it waits for its turn.
+const smallBody = 64 << 10
+
+// serveRequest answers GraphQL over HTTP, with one response or with a stream.
+func (s *Server) serveRequest(w http.ResponseWriter, r *http.Request) {
+	accept := parseAccept(r.Header)
+	buffer := getBuffer()
+	defer putBuffer(buffer)
+
+	c := s.begin(r.Context(), r.Header)
+	var response []byte
+	refusal := c.receive(w, r, accept, buffer)
+	if refusal == nil {
+		response, refusal = c.run((*buffer)[:0])
+	}
+	c.end(response, refusal)
+	if response != nil {
+		*buffer = response
+	}
+
+	switch {
+	case refusal != nil:
+		s.refuse(w, r, accept, refusal)
+	case c.isSubscription():
+		*buffer = nil // a stream is long, and has no use for it
+		s.serveStream(w, r, accept.stream, c)
+	case accept.json:
+		s.respond(w, r, accept, http.StatusOK, response)
+	default:
+		accept.stream.writeSingle(w, response)
+	}
+}
+
+// receive takes an HTTP request as far as a prepared operation.
+func (c *call) receive(w http.ResponseWriter, r *http.Request, accept accept, buffer *[]byte) (refusal *wire.Refusal) {
+	if !c.server.options.AllowAnonymous || first(r.Header, "Authorization") != "" {
+		if c.Identity, refusal = c.server.authenticate(c.ctx, r.Header); refusal != nil {
+			return refusal
+		}
+	}
+	lane := requestLane
+	if accept.stream != nil {
+		lane = streamLane
+	} else if !accept.json {
+		return wire.Refuse(http.StatusNotAcceptable, wire.CodeBadRequest,
+			"the Accept header must allow application/graphql-response+json or application/json")
+	}
+
+	if r.Method == http.MethodGet {
+		refusal = c.decodeURL(r.URL.RawQuery)
+	} else if refusal = c.readBody(w, r, lane, buffer); refusal == nil {
+		refusal = c.decodeBody(*buffer)
+	}
+	if refusal != nil {
+		return refusal
+	}
+	if refusal := c.prepare(lane); refusal != nil {
+		return refusal
+	}
+
+	switch kind := c.operation.Kind(); {
+	case kind == ast.Mutation && r.Method == http.MethodGet:
+		w.Header().Set("Allow", http.MethodPost)
+		return wire.Refuse(http.StatusMethodNotAllowed, wire.CodeBadRequest, "send mutations with POST")
+	case kind == ast.Subscription && accept.stream == nil:
+		return wire.Refuse(http.StatusNotAcceptable, wire.CodeBadRequest,
+			"a subscription needs a WebSocket, or an Accept header with text/event-stream or multipart/mixed;subscriptionSpec=1.0")
+	}
+	return nil
+}
+
+func (c *call) readBody(w http.ResponseWriter, r *http.Request, lane lane, buffer *[]byte) *wire.Refusal {
+	// A page of another site can send forms and plain text without asking first, but not JSON.
+	mediaType, parameters := splitEntry(first(r.Header, "Content-Type"))
+	charset := strings.ToLower(parameter(parameters, "charset"))
+	if mediaType != "application/json" || charset != "" && charset != "utf-8" && charset != "utf8" {
+		return wire.Refuse(http.StatusUnsupportedMediaType, wire.CodeBadRequest, "the Content-Type must be application/json, in UTF-8")
+	}
+	if coding := first(r.Header, "Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
+		return wire.Refuse(http.StatusUnsupportedMediaType, wire.CodeBadRequest, "the body must not be compressed")
+	}
+	limit := int64(c.server.options.Limits.BodyBytes)
+	if r.ContentLength > limit {
+		return c.server.bodyTooLarge()
+	}
+	source := r.Body
+	if r.ContentLength < 0 {
+		source = http.MaxBytesReader(w, r.Body, limit)
+	}
+	if r.ContentLength < 0 || r.ContentLength > smallBody {
+		if refusal := c.admit(lane); refusal != nil {
+			return refusal
+		}
+	}
+
+	// net/http clears this deadline at the end of the body.
+	deadline, _ := c.ctx.Deadline()
+	_ = http.NewResponseController(w).SetReadDeadline(deadline)
+	body := bytes.NewBuffer((*buffer)[:0])
+	_, err := body.ReadFrom(source)
+	*buffer = body.Bytes()
+	if err == nil {
+		return nil
+	}
+	if errors.As(err, new(*http.MaxBytesError)) {
+		return c.server.bodyTooLarge()
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return &wire.Refusal{Status: http.StatusRequestTimeout, Errors: c.server.outOfTime.Errors}
+	}
+	return badRequest("the body was cut short")
+}
+
+func (s *Server) bodyTooLarge() *wire.Refusal {
+	return exceeded(http.StatusRequestEntityTooLarge, "the request's size", "body_bytes", s.options.Limits.BodyBytes)
+}
