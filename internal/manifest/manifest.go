@@ -16,7 +16,7 @@ func Read(path string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	documents, err := Parse([]byte(text))
+	documents, err := Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

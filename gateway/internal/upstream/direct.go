@@ -183,7 +183,9 @@ func (l *lineReader) head() (head, error) {
 // note takes in one header line, and reports whether it is acceptable.
 func (h *head) note(line []byte) bool {
 	name, value, found := bytes.Cut(line, []byte(":"))
-	is := func(text []byte, want string) bool { return len(text) == len(want) && bytes.EqualFold(text, []byte(want)) }
+	is := func(text []byte, want string) bool {
+		return len(text) == len(want) && bytes.EqualFold(text, []byte(want))
+	}
 	value = bytes.Trim(value, " \t")
 	switch {
 	case !found || len(name) == 0 || name[0] <= ' ' || name[len(name)-1] <= ' ':
