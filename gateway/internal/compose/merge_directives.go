@@ -3,6 +3,7 @@ package compose
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/vektah/gqlparser/v2/ast"
 )
@@ -119,5 +120,11 @@ func description(places []declaration) string {
 			}
 		}
 	}
-	return best
+	// Descriptions are printed as block strings, which cannot hold or escape a control character.
+	return strings.Map(func(char rune) rune {
+		if char < ' ' && !strings.ContainsRune("\t\n\r", char) {
+			return unicode.ReplacementChar
+		}
+		return char
+	}, best)
 }

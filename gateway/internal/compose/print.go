@@ -68,6 +68,10 @@ func (p *printer) schemaDefinition(g *supergraph) *ast.SchemaDefinition {
 			p.defineSpec(spec.directive)
 		}
 	}
+	if p.used["oneOf"] {
+		// Apollo's tools do not count it as built in.
+		p.doc.Directives = append(p.doc.Directives, mustParse("directive @oneOf on INPUT_OBJECT").Directives...)
+	}
 	schema.Directives = slices.Concat(schema.Directives, p.defineComposed(g.composed), own)
 	for _, root := range roots {
 		if g.typeNamed[root.name] != nil {

@@ -3,7 +3,6 @@ package compose
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -18,10 +17,7 @@ func (r *report) add(code, coordinate string, places []declaration, format strin
 	if len(places) > 0 {
 		subject += " in " + describePlaces(places)
 	}
-	problem := fmt.Sprintf("%s: %s [%s]", subject, fmt.Sprintf(format, args...), code)
-	if !slices.Contains(r.problems, problem) {
-		r.problems = append(r.problems, problem)
-	}
+	r.problems = append(r.problems, fmt.Sprintf("%s: %s [%s]", subject, fmt.Sprintf(format, args...), code))
 }
 
 // at records a problem with one declaration.
@@ -40,7 +36,7 @@ func (r *report) err() error {
 	}
 	var text strings.Builder
 	text.WriteString("the subgraphs do not compose:")
-	for _, problem := range r.problems {
+	for _, problem := range union(nil, r.problems...) {
 		text.WriteString("\n- " + strings.ReplaceAll(problem, "\n", "\n    "))
 	}
 	return errors.New(text.String())
