@@ -164,14 +164,16 @@ func (l *lineReader) head() (head, error) {
 	}
 	version, rest, _ := bytes.Cut(line, []byte(" "))
 	code, _, _ := bytes.Cut(rest, []byte(" "))
-	h := head{status: digits(code), length: -1, last: string(version) != "HTTP/1.1"}
-	if h.status < 100 || len(code) != 3 || h.last && string(version) != "HTTP/1.0" {
+	old := string(version) == "HTTP/1.0"
+	h := head{status: digits(code), length: -1, last: old}
+	if h.status < 100 || len(code) != 3 || !old && string(version) != "HTTP/1.1" {
 		return h, errMalformed
 	}
 	for {
 		if line, err = l.next(); len(line) == 0 {
-			// A response with two framings may have been read otherwise by a proxy on the way.
-			h.last = h.last || h.chunked && h.length >= 0
+			if h.chunked && (h.length >= 0 || old) {
+				err = errMalformed // its end is ambiguous
+			}
 			return h, err
 		}
 		if !h.note(line) {
