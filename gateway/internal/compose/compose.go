@@ -16,7 +16,7 @@ type Source struct {
 }
 
 var subgraphRules = []func(*subgraph, *report){
-	noProgressiveOverride,
+	overrideLabels,
 	keyFields,
 	externalSelections,
 	externalUsed,

@@ -86,7 +86,7 @@ func (j joiner) onField(t *mergedType, f *mergedField) ast.DirectiveList {
 	}
 	var list ast.DirectiveList
 	for _, local := range f.locals {
-		if local.overridden && !local.used {
+		if local.overridden && !local.used && local.label == "" {
 			continue
 		}
 		u := j.use("field", local.subgraph)
@@ -105,8 +105,11 @@ func (j joiner) onField(t *mergedType, f *mergedField) ast.DirectiveList {
 		if from := local.overrides(); from != "" {
 			u.with("override", stringValue(from))
 		}
-		if local.overridden {
+		if local.overridden && local.used {
 			u.with("usedOverridden", boolValue(true))
+		}
+		if local.label != "" {
+			u.with("overrideLabel", stringValue(local.label))
 		}
 		list = append(list, u.Directive)
 	}

@@ -70,6 +70,7 @@ func (g *supergraph) mergeField(f *mergedField) {
 		for _, local := range f.locals {
 			if local != taker && !local.external && taker.overrides() == local.subgraph.Name {
 				local.overridden = true
+				local.label, taker.label = taker.overrideLabel(), taker.overrideLabel()
 			}
 		}
 	}

@@ -60,7 +60,7 @@ func (p *printer) schemaDefinition(g *supergraph) *ast.SchemaDefinition {
 	own := p.note(carried(places))
 	schema := &ast.SchemaDefinition{
 		Description: description(places),
-		Directives:  ast.DirectiveList{linkTo(linkSpec+"/v1.0", ""), linkTo(apolloSpecs+"join/v0.3", "EXECUTION")},
+		Directives:  ast.DirectiveList{linkTo(linkSpec+"/v1.0", ""), p.linkJoin(g)},
 	}
 	for _, spec := range optionalSpecs {
 		if name := shortName(spec.directive); p.used[name] {
@@ -79,6 +79,19 @@ func (p *printer) schemaDefinition(g *supergraph) *ast.SchemaDefinition {
 		}
 	}
 	return schema
+}
+
+// linkJoin links the oldest version of the join spec that will do, which the most gateways accept.
+func (p *printer) linkJoin(g *supergraph) *ast.Directive {
+	if len(g.labels()) == 0 {
+		return linkTo(apolloSpecs+"join/v0.3", "EXECUTION")
+	}
+	field := p.doc.Directives.ForName("join__field")
+	field.Arguments = append(field.Arguments, &ast.ArgumentDefinition{Name: "overrideLabel", Type: ast.NamedType("String", nil)})
+	p.doc.Merge(mustParse(`
+		directive @join__directive(graphs: [join__Graph!], name: String!, args: join__DirectiveArguments) repeatable on SCHEMA | OBJECT | INTERFACE | FIELD_DEFINITION
+		scalar join__DirectiveArguments`))
+	return linkTo(apolloSpecs+"join/v0.4", "EXECUTION")
 }
 
 func linkTo(url, purpose string) *ast.Directive {

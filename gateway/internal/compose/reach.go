@@ -23,14 +23,15 @@ type origin struct {
 // reach works out which subgraphs a gateway can ask about an object.
 type reach struct {
 	graph     *supergraph
+	draw      int // see resolvesAt
 	provided  map[string]ast.SelectionSet
 	footholds map[origin][]foothold
 	unsettled []origin
 	requiring map[*localField]bool // the @requires being checked, to catch cycles
 }
 
-func newReach(g *supergraph) *reach {
-	return &reach{graph: g, provided: map[string]ast.SelectionSet{}, footholds: map[origin][]foothold{}, requiring: map[*localField]bool{}}
+func newReach(g *supergraph, draw int) *reach {
+	return &reach{graph: g, draw: draw, provided: map[string]ast.SelectionSet{}, footholds: map[origin][]foothold{}, requiring: map[*localField]bool{}}
 }
 
 // from returns the footholds that key hops lead to from o, and o's own. A nested key makes one
@@ -121,7 +122,7 @@ func (r *reach) follow(object *mergedType, held []foothold, name string) []footh
 		for _, field := range provided {
 			below = append(below, field.SelectionSet...)
 		}
-		if len(provided) == 0 && (!f.resolves() || !r.canRequire(object, held, f)) {
+		if len(provided) == 0 && (!f.resolvesAt(r.draw) || !r.canRequire(object, held, f)) {
 			continue
 		}
 		if f.provides != nil {

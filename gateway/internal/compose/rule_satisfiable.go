@@ -28,11 +28,21 @@ type explorer struct {
 	reported map[*mergedField]bool
 }
 
-// satisfiable requires that every query which the client schema allows can be planned.
+// satisfiable requires that every query which the client schema allows can be planned,
+// on either side of each progressive override.
 func satisfiable(g *supergraph, r *report) {
-	e := &explorer{reach: newReach(g), report: r, seen: map[*mergedType][][]foothold{}, reported: map[*mergedField]bool{}}
+	reported := map[*mergedField]bool{}
+	for _, draw := range union([]int{0}, each(g.labels(), percentOf)...) {
+		if draw < 100 {
+			e := &explorer{reach: newReach(g, draw), report: r, seen: map[*mergedType][][]foothold{}, reported: reported}
+			e.run()
+		}
+	}
+}
+
+func (e *explorer) run() {
 	for _, root := range roots {
-		if t := g.typeNamed[root.name]; t != nil {
+		if t := e.graph.typeNamed[root.name]; t != nil {
 			e.enqueue(&visit{object: t, choices: each(t.locals, func(local *localType) foothold { return foothold{local: local} })})
 		}
 	}
@@ -71,7 +81,7 @@ func (e *explorer) explore(v *visit, f *mergedField) {
 	}
 	if len(values) == 0 {
 		e.fail("SATISFIABILITY_ERROR", f, "it cannot be reached from %s, as in the query\n%s\n%s",
-			quoteNames(subgraphsOf(v.choices)), e.example(v, f), strings.Join(obstacles(v, f), "\n"))
+			quoteNames(subgraphsOf(v.choices)), e.example(v, f), strings.Join(e.obstacles(v, f), "\n"))
 		return
 	}
 	if !shareAnObject(values) {
@@ -122,7 +132,7 @@ func subgraphsOf(footholds []foothold) []*subgraph {
 }
 
 // obstacles says, for each subgraph that has f, why it cannot be asked.
-func obstacles(v *visit, f *mergedField) []string {
+func (e *explorer) obstacles(v *visit, f *mergedField) []string {
 	held := slices.Concat(v.held...)
 	return each(slices.Concat(f.locals, f.lent), func(local *localField) string {
 		t := local.parent
@@ -131,7 +141,9 @@ func obstacles(v *visit, f *mergedField) []string {
 		switch {
 		case local.external:
 			why = "marks it @external."
-		case local.overridden:
+		case local.label != "" && !local.resolvesAt(e.draw):
+			why = fmt.Sprintf("resolves it only for some requests, because of the @override label %q.", local.label)
+		case !local.resolvesAt(e.draw):
 			why = "has lost it to an @override."
 		case len(t.keys) == 0:
 			why = fmt.Sprintf("has no @key on %s. Add one, or define the field wherever %s is returned.", t.name, t.name)

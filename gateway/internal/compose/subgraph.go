@@ -52,8 +52,9 @@ type localField struct {
 	external           bool // the subgraph cannot resolve it, except where provided
 	provided           bool // it is external, and some @provides selects it
 	shareable          bool
-	used               bool // a field set or an interface of the subgraph needs it
-	overridden         bool // another subgraph has taken it over
+	used               bool   // a field set or an interface of the subgraph needs it
+	overridden         bool   // another subgraph has taken it over
+	label              string // on both ends of an @override that moves only some requests
 }
 
 // fieldSet is the argument of @key, @requires or @provides. Its selections are nil if it is invalid.
@@ -111,6 +112,19 @@ func (t *localType) isResolvable() bool {
 
 // resolves reports whether the subgraph answers for the field on every path.
 func (f *localField) resolves() bool { return !f.external && !f.overridden }
+
+// resolvesAt is resolves for a request whose draw, from 0 to 99, settles the progressive overrides.
+func (f *localField) resolvesAt(draw int) bool {
+	if f.label == "" {
+		return f.resolves()
+	}
+	moved := draw < percentOf(f.label)
+	return moved != f.overridden
+}
+
+func (f *localField) overrideLabel() string {
+	return argument(f.directives.ForName(dirOverride), "label")
+}
 
 func (f *localField) overrides() string { return argument(f.directives.ForName(dirOverride), "from") }
 

@@ -85,6 +85,19 @@ func (g *supergraph) fields() []*mergedField {
 	return fields
 }
 
+// labels returns the distinct labels of the progressive overrides.
+func (g *supergraph) labels() []string {
+	var labels []string
+	for _, f := range g.fields() {
+		for _, local := range f.locals {
+			if local.label != "" {
+				labels = union(labels, local.label)
+			}
+		}
+	}
+	return labels
+}
+
 // inputs returns all arguments and input fields, kept or not.
 func (g *supergraph) inputs() []*member {
 	var inputs []*member
