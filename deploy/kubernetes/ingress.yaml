@@ -1,0 +1,20 @@
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: rungraph
+spec:
+  tls:
+    - hosts: [rungraph.example.com]
+      secretName: rungraph-tls
+  rules:
+    - host: rungraph.example.com
+      http:
+        paths:
+          - path: /webhooks
+            pathType: Prefix
+            backend:
+              service: { name: rungraph-pipelines, port: { name: http } }
+          - path: /
+            pathType: Prefix
+            backend:
+              service: { name: rungraph-gateway, port: { name: http } }
