@@ -1,0 +1,12 @@
+// Command rungraph serves five federated GraphQL subgraphs, their gateway and a dashboard.
+package main
+
+import (
+	"os"
+
+	"github.com/rungraph/rungraph/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main())
+}
