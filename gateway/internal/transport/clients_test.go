@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -174,4 +175,15 @@ func (s subscriber) expect(t testing.TB, kind, part string) {
 	if got := s.next(); got.kind != kind || !strings.Contains(got.data, part) {
 		t.Fatalf("got %s %.200s\nwant %s with %s", got.kind, got.data, kind, part)
 	}
+}
+
+func dialAndSend(t testing.TB, f *fixture, text string) net.Conn {
+	conn, err := net.Dial("tcp", strings.TrimPrefix(f.url, "http://"))
+	if err == nil {
+		_, err = io.WriteString(conn, text)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return conn
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// bytesPerEvent bounds an outbox in bytes too: 256 KiB at the default limits.queued_events.
-const bytesPerEvent = 256
+// bytesPerEvent bounds an outbox in bytes too: 128 KiB at the default limits.queued_events.
+const bytesPerEvent = 128
 
 var errStalled = errors.New("the client has stopped reading")
 

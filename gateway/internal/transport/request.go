@@ -3,9 +3,11 @@ package transport
 import (
 	"bytes"
 	"errors"
+	"io"
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -34,7 +36,7 @@ func (s *Server) serveRequest(w http.ResponseWriter, r *http.Request) {
 
 	switch {
 	case refusal != nil:
-		s.refuse(w, r, accept, refusal)
+		s.refuseUnread(w, r, accept, refusal)
 	case c.isSubscription():
 		*buffer = nil // a stream is long, and has no use for it
 		s.serveStream(w, r, accept.stream, c)
@@ -127,4 +129,21 @@ func (c *call) readBody(w http.ResponseWriter, r *http.Request, lane lane, buffe
 
 func (s *Server) bodyTooLarge() *wire.Refusal {
 	return exceeded(http.StatusRequestEntityTooLarge, "the request's size", "body_bytes", s.options.Limits.BodyBytes)
+}
+
+// refuseUnread answers at once, and then reads on in a large body for a short while. Many clients
+// read nothing until they have sent everything, and would see only a broken connection.
+func (s *Server) refuseUnread(w http.ResponseWriter, r *http.Request, accept accept, refusal *wire.Refusal) {
+	if r.ContentLength >= 0 && r.ContentLength <= smallBody {
+		s.refuse(w, r, accept, refusal)
+		return
+	}
+	if r.ProtoMajor == 1 {
+		w.Header().Set("Connection", "close") // which also stops net/http from waiting for the body first
+	}
+	s.refuse(w, r, accept, refusal)
+	controller := http.NewResponseController(w)
+	if controller.Flush() == nil && controller.SetReadDeadline(time.Now().Add(s.options.timing.farewell)) == nil {
+		_, _ = io.Copy(io.Discard, r.Body) // however it ends, the answer has gone out
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -103,6 +104,21 @@ func TestRequests(t *testing.T) {
 		body := io.MultiReader(strings.NewReader(aQuery), strings.NewReader(strings.Repeat(" ", 1000)))
 		f.do(t, http.MethodPost, "", body, nil).expect(t, 413, "limits.body_bytes")
 	})
+}
+
+func TestAClientThatSendsEverythingFirstSeesItsRefusal(t *testing.T) {
+	f := serve(t, &wiretest.Engine{}, func(o *Options) { o.timing.farewell = patience })
+	body := strings.Repeat(" ", 3*f.options.Limits.BodyBytes)
+	for framing, rest := range map[string]string{
+		"length":  fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(body), body),
+		"chunked": fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n", len(body), body),
+	} {
+		conn := dialAndSend(t, f, "POST / HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer acme\r\nContent-Type: application/json\r\n"+rest)
+		if got, err := io.ReadAll(conn); err != nil || !strings.Contains(string(got), "limits.body_bytes") {
+			t.Errorf("%s: got %s, %v", framing, got, err)
+		}
+		_ = conn.Close()
+	}
 }
 
 func TestOriginsAreChecked(t *testing.T) {

@@ -55,15 +55,25 @@ type socket struct {
 	running    sync.WaitGroup
 }
 
-// hijackRecorder notes the connection that the WebSocket library takes over.
+// hijackRecorder notes the connection that the WebSocket library takes over, and gives it smaller
+// buffers than net/http's: a socket lives long, and its client says little.
 type hijackRecorder struct {
 	http.ResponseWriter
 	conn net.Conn
 }
 
-func (h *hijackRecorder) Hijack() (conn net.Conn, buffered *bufio.ReadWriter, err error) {
-	h.conn, buffered, err = http.NewResponseController(h.ResponseWriter).Hijack()
-	return h.conn, buffered, err
+func (h *hijackRecorder) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	const readBuffer, writeBuffer = 256, 2048
+	conn, buffered, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	h.conn = conn
+	// The library keeps only what the reader has in its buffer, and then reads conn itself.
+	early := buffered.Reader.Buffered()
+	reader := bufio.NewReaderSize(buffered.Reader, max(early, readBuffer))
+	_, err = reader.Peek(early)
+	return conn, bufio.NewReadWriter(reader, bufio.NewWriterSize(conn, writeBuffer)), err
 }
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -78,6 +88,19 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	k := &socket{Conn: recorder.conn, ws: ws, server: s, header: r.Header, operations: map[string]*socketOperation{}}
 	k.ctx, k.cancel = context.WithCancel(context.WithoutCancel(r.Context()))
 	k.out = s.newOutbox(k)
+	// Returning frees the request, the response and the deep stack that net/http has for them.
+	counted := s.enter()
+	go func() {
+		if counted {
+			defer s.active.Done()
+		}
+		k.serve()
+	}()
+}
+
+// serve reads the client's messages until the connection ends.
+func (k *socket) serve() {
+	s := k.server
 	s.telemetry.sockets.add(k.ctx, 1)
 	defer s.telemetry.sockets.add(k.ctx, -1)
 
@@ -88,7 +111,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	defer context.AfterFunc(s.aborted, k.drop)()
 	defer k.tearDown()
 
-	if ws.Subprotocol() == "" {
+	if k.ws.Subprotocol() == "" {
 		k.reject(closeSubprotocol, "Subprotocol not acceptable: use "+subprotocol)
 	}
 	for {

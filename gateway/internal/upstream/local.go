@@ -30,6 +30,9 @@ func NewLocal(engine wire.Engine, options Options) *Local {
 func (l *Local) Fetch(ctx context.Context, call *execute.Call, dst []byte) (response []byte, err error) {
 	deadline := time.Now().Add(l.Timeout)
 	if !l.acquire(ctx, deadline) {
+		if call.Kind == ast.Mutation {
+			return dst, withOutcome(l.late(ctx), false)
+		}
 		return dst, l.late(ctx)
 	}
 	defer l.release()
