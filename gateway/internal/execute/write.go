@@ -1,0 +1,316 @@
+package execute
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/rungraph/rungraph/gateway/internal/plan"
+	"github.com/rungraph/rungraph/gateway/internal/scan"
+	"github.com/rungraph/rungraph/internal/wire"
+)
+
+// outcome is how writing a value went.
+type outcome uint8
+
+const (
+	written outcome = iota
+	// blank is a null that no error explains.
+	blank
+	// failed is a null whose error is reported.
+	failed
+)
+
+// writer makes the one pass that turns slots into the client's JSON, and lets nulls bubble.
+type writer struct {
+	*run
+	out, errors []byte
+	path        []pathStep
+	// base is where the response starts in out. Bytes that a null replaced move it back, so that
+	// they count towards the limit.
+	base int
+	// objectsWritten counts a shared entity each time that it appears.
+	objectsWritten int
+	// explained is positive below a value that has errors: they account for its gaps.
+	explained int
+}
+
+// pathStep is an output, or an index into its list.
+type pathStep struct {
+	output *plan.Output
+	index  int
+}
+
+const notAnIndex = -1
+
+func (r *run) newWriter(dst []byte) *writer {
+	r.writer = writer{run: r, out: dst, base: len(dst), errors: r.writer.errors[:0], path: r.writer.path[:0]}
+	return &r.writer
+}
+
+// respond appends the response to dst.
+func (r *run) respond(dst []byte) []byte {
+	w := r.newWriter(dst)
+	for _, n := range r.loose {
+		w.report(n)
+	}
+	w.out = append(w.out, `{"data":`...)
+	start := len(w.out)
+	result := w.fields(r.root, r.plan.Root.Variants[0].Type.Name, r.plan.Root.Variants[0].Outputs)
+	if !w.hasRoom() {
+		w.errors, result = w.errors[:0], failed
+		w.report(note{fault: faultOf(r.exceeded)})
+	}
+	if result != written {
+		w.out = append(w.out[:start], "null"...)
+	}
+	if len(w.errors) > 0 {
+		w.out = append(append(append(w.out, `,"errors":[`...), w.errors[1:]...), ']')
+	}
+	if r.Explain {
+		w.out = r.appendPlan(append(w.out, `,"extensions":{"queryPlan":`...))
+		w.out = append(w.out, '}')
+	}
+	return append(w.out, '}')
+}
+
+// holds reports whether some non-null root fields all have a value.
+func (r *run) holds(guards []plan.Output) bool {
+	return len(guards) == 0 || r.newWriter(nil).fields(r.root, r.plan.Root.Type.Name, guards) == written
+}
+
+func (w *writer) hasRoom() bool {
+	if len(w.out)-w.base+len(w.errors) > w.limits.ResponseBytes {
+		w.exceedBytes()
+	}
+	if w.objectsWritten > w.limits.Objects {
+		w.exceedObjects()
+	}
+	return w.exceeded == nil
+}
+
+// fields writes an object. It goes on after a failure, so that every error is reported.
+func (w *writer) fields(v value, typename string, outputs []plan.Output) outcome {
+	start, depth := len(w.out), len(w.path)
+	w.path = append(w.path, pathStep{})
+	var nulls bubble
+	for i := range outputs {
+		o := &outputs[i]
+		w.out = append(w.out, o.Prefix...)
+		if o.Slot != nil {
+			// Most fields are a scalar with nothing wrong.
+			if member := w.slot(v, o.Slot); member.kind == scalar && member.notes == 0 && w.scalar(*member, o) {
+				continue
+			}
+		}
+		w.path[depth] = pathStep{o, notAnIndex}
+		mark := len(w.out)
+		nulls.add(w.settle(w.field(v, typename, o), o.Type, mark), w.path[depth])
+	}
+	w.out = closeObject(w.out, start)
+	return w.finish(nulls, typename, depth)
+}
+
+// bubble gathers the nulls in the non-null members of one object or list.
+type bubble struct {
+	worst outcome
+	// first is the first that is blank.
+	first pathStep
+}
+
+func (b *bubble) add(result outcome, at pathStep) {
+	if result == blank && b.worst == written {
+		b.first = at
+	}
+	b.worst = max(b.worst, result)
+}
+
+// finish leaves an object or a list. A blank needs an error only if nothing else nulls its parent.
+func (w *writer) finish(nulls bubble, typename string, depth int) outcome {
+	if nulls.worst == blank && w.explained == 0 {
+		w.path[depth] = nulls.first
+		what := "field " + typename + "." + nulls.first.output.Field.Name
+		if nulls.first.index != notAnIndex {
+			what = "item of field " + nulls.first.output.Field.Name
+		}
+		w.report(note{fault: fault{"Cannot return null for non-nullable " + what + ".", `{"code":"` + wire.CodeInternal + `"}`}})
+	}
+	w.path = w.path[:depth]
+	if nulls.worst != written {
+		return failed
+	}
+	return written
+}
+
+// settle replaces what was written since mark with null if it failed, and stops the failure
+// there if the type allows null.
+func (w *writer) settle(result outcome, t *ast.Type, mark int) outcome {
+	if result == written {
+		return written
+	}
+	w.base -= len(w.out) - mark
+	if w.out = append(w.out[:mark], "null"...); t.NonNull {
+		return result
+	}
+	return written
+}
+
+func (w *writer) field(parent value, typename string, o *plan.Output) outcome {
+	switch {
+	case o.Slot != nil:
+		v := *w.slot(parent, o.Slot)
+		if v.kind == absent && v.notes == 0 {
+			return w.reportCauses(o.Slot)
+		}
+		return w.value(v, o, o.Type)
+	case o.Refusal != nil:
+		w.report(note{fault: faultOf(o.Refusal)})
+		return failed
+	case o.Introspection != nil:
+		w.out = w.schema.Append(w.out, o.Introspection, w.Values, w.base+w.limits.ResponseBytes)
+	default:
+		w.out = append(append(append(w.out, '"'), typename...), '"')
+	}
+	return written
+}
+
+// reportCauses explains a slot that is absent because a fetch, or one before it, failed.
+func (w *writer) reportCauses(slot *plan.Slot) outcome {
+	var all value
+	for _, fetch := range slot.Fetches {
+		w.annotate(&all, w.calls[fetch.ID].causes...)
+	}
+	return w.reportNotes(all)
+}
+
+func (w *writer) reportNotes(v value) outcome {
+	if v.notes == 0 {
+		return blank
+	}
+	for _, n := range w.notes[v.notes] {
+		w.report(n)
+	}
+	return failed
+}
+
+func (w *writer) value(v value, o *plan.Output, t *ast.Type) (result outcome) {
+	result = w.reportNotes(v)
+	if v.kind <= null {
+		return result
+	}
+	if !w.hasRoom() {
+		return failed
+	}
+	if v.notes != 0 {
+		w.explained++
+		defer func() { w.explained-- }()
+	}
+	switch {
+	case v.kind == list:
+		return w.list(v, o, t.Elem)
+	case v.kind == object:
+		return w.object(v, o.Slot.Shape)
+	case !w.scalar(v, o):
+		w.report(note{fault: unfit(w.plan.Fetches[v.fetch])})
+		return failed
+	}
+	return written
+}
+
+func (w *writer) list(v value, o *plan.Output, item *ast.Type) outcome {
+	depth := len(w.path)
+	w.path, w.out = append(w.path, pathStep{}), append(w.out, '[')
+	var nulls bubble
+	for i, member := range w.members(v) {
+		if i > 0 {
+			w.out = append(w.out, ',')
+		}
+		w.path[depth] = pathStep{o, i}
+		mark := len(w.out)
+		nulls.add(w.settle(w.value(member, o, item), item, mark), w.path[depth])
+	}
+	w.out = append(w.out, ']')
+	return w.finish(nulls, "", depth)
+}
+
+func (w *writer) object(v value, shape *plan.Shape) outcome {
+	w.objectsWritten++
+	switch variant := w.variant(v, shape); {
+	case variant == nil:
+		w.report(note{fault: unfit(w.plan.Fetches[v.fetch])})
+	case variant.Refusal != nil:
+		w.report(note{fault: faultOf(variant.Refusal)})
+	case !variant.Vague:
+		return w.fields(v, variant.Type.Name, variant.Outputs)
+	case w.reportNotes(*w.slot(v, shape.Typename)) == blank && w.reportCauses(shape.Typename) == blank:
+		// The subgraph that knows the implementations does not have this entity.
+		return blank
+	}
+	return failed
+}
+
+// scalar writes a leaf as the subgraph did, if the client's schema allows the value.
+func (w *writer) scalar(v value, o *plan.Output) (fits bool) {
+	text := w.text(v)
+	switch first := text[0]; o.Leaf {
+	case plan.String:
+		fits = first == '"'
+	case plan.Number:
+		fits = scan.IsNumber(text)
+	case plan.Boolean:
+		fits = first == 't' || first == 'f'
+	case plan.ID:
+		if fits = first == '"'; scan.IsNumber(text) {
+			w.out = append(append(append(w.out, '"'), text...), '"')
+			return true
+		}
+	case plan.Enum:
+		fits = first == '"' && o.Field.Named.Values[string(scan.Text(text))]
+	case plan.Custom:
+		// A line break in the response would end a server-sent event.
+		if fits = true; first != '"' && bytes.ContainsAny(text, "\r\n") {
+			var compact bytes.Buffer
+			fits = json.Compact(&compact, text) == nil
+			text = compact.Bytes()
+		}
+	}
+	if fits {
+		w.out = append(w.out, text...)
+	}
+	return fits
+}
+
+// report adds an error at the current path.
+func (w *writer) report(n note) {
+	if len(w.errors) > w.limits.ResponseBytes {
+		return
+	}
+	out := scan.AppendString(append(w.errors, `,{"message":`...), n.message)
+	if n.location == (gqlerror.Location{}) && len(w.path) > 0 {
+		n.location = w.path[len(w.path)-1].output.Location
+	}
+	if n.location.Line > 0 {
+		out = fmt.Appendf(out, `,"locations":[{"line":%d,"column":%d}]`, n.location.Line, n.location.Column)
+	}
+	if len(w.path) > 0 || n.below != "" {
+		out = append(out, `,"path":`...)
+		start := len(out)
+		for _, step := range w.path {
+			if out = append(out, ','); step.index == notAnIndex {
+				out = scan.AppendString(out, step.output.Key)
+			} else {
+				out = strconv.AppendInt(out, int64(step.index), 10)
+			}
+		}
+		out = append(append(out, n.below...), ']')
+		out[start] = '['
+	}
+	if n.extensions != "" {
+		out = append(append(out, `,"extensions":`...), n.extensions...)
+	}
+	w.errors = append(out, '}')
+}
