@@ -5,10 +5,28 @@ import { bareToken, readSession } from "../session";
 const endpoint = "/graphql";
 const planHeader = "X-Rungraph-Plan";
 
+/** The value of `extensions.queryPlan`. */
+export interface Plan {
+  text: string;
+  fetches: PlanFetch[];
+}
+
+export interface PlanFetch {
+  id: number;
+  subgraph: string;
+  dependencies: number[];
+  path: string;
+  document: string;
+  entities: number;
+  outcome: string;
+  startMs: number;
+  durationMs: number;
+}
+
 /** Receives query plans while it is open. */
 export interface PlanPanel {
   isOpen(): boolean;
-  show(plan: unknown): void;
+  show(plan: Plan | null): void;
 }
 
 /** The token in a set of headers, whatever the case of the header's name. */
@@ -56,6 +74,6 @@ function socketClient(token: string | undefined): SubscriptionClient {
 function movePlan(response: TransportResponse, plans: PlanPanel): TransportResponse {
   if (Array.isArray(response.body)) return response;
   const { extensions: { queryPlan, ...extensions } = {}, ...body } = response.body;
-  plans.show(queryPlan ?? null);
+  plans.show((queryPlan as Plan | undefined) ?? null);
   return { ...response, body: Object.keys(extensions).length > 0 ? { ...body, extensions } : body };
 }
