@@ -1,5 +1,10 @@
 package graph
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Unknown is the member that a stored code with no mapping reads as. It has no code itself.
 const Unknown = "UNKNOWN"
 
@@ -17,3 +22,6 @@ func Members[E ~string](values ...E) []string {
 	}
 	return members
 }
+
+// IsMember reports whether a value, such as one from stored JSON, is a member other than Unknown.
+func IsMember(value Enum) bool { return slices.Contains(value.Members(), fmt.Sprint(value)) }

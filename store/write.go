@@ -95,6 +95,12 @@ func Save[T Row](ctx context.Context, tx Writer, before, after *T) error {
 	return Update(ctx, tx, before, after)
 }
 
+// Delete removes a row.
+func Delete[T Row](ctx context.Context, tx Writer, row *T) error {
+	_, err := sameKey(tx.transaction(), row).Delete(ctx)
+	return err
+}
+
 func sameKey[T Row](tx *Tx, row *T) Query[T] {
 	var key []any
 	for _, column := range tableOf[T](tx.db.binding).key {

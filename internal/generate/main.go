@@ -5,6 +5,8 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"path/filepath"
 )
@@ -14,6 +16,7 @@ const module = "github.com/rungraph/rungraph"
 func main() {
 	sqlOnly := flag.Bool("sql", false, "write only the migrations")
 	flag.Parse()
+	log.SetOutput(io.Discard) // gqlgen logs every field that gets a resolver
 	if err := run(flag.Args(), *sqlOnly); err != nil {
 		fmt.Fprintln(os.Stderr, "generate:", err)
 		os.Exit(1)

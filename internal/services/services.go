@@ -11,11 +11,22 @@ import (
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/internal/story"
 	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/compute"
 )
 
 // All returns the services, in the order in which a run meets them.
 func All() []service.Service {
-	return []service.Service{}
+	return []service.Service{
+		// capacity
+
+		compute.New(),
+
+		// tools
+
+		// pipelines
+
+		// rollouts
+	}
 }
 
 // Seed fills every service's tables, which must be empty, with that many runs of history ending at

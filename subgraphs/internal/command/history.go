@@ -90,3 +90,12 @@ func Forget(ctx context.Context, tx store.Writer, subjects ...Subject) error {
 	_, err := store.From[usedKey](tx).Where(theirs).Delete(ctx)
 	return err
 }
+
+// ForgetEach is Forget for the objects with these ids.
+func ForgetEach[K any](ctx context.Context, tx store.Writer, ids []K, subject func(K) Subject) error {
+	subjects := make([]Subject, len(ids))
+	for i, id := range ids {
+		subjects[i] = subject(id)
+	}
+	return Forget(ctx, tx, subjects...)
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/limits"
 	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 )
 
 func recovered(_ context.Context, value any) error {
@@ -24,6 +25,7 @@ func (o *operation) present(ctx context.Context, err error) *gqlerror.Error {
 	located := graphql.DefaultErrorPresenter(ctx, err)
 	shown := &gqlerror.Error{Path: located.Path, Locations: located.Locations}
 	coded, isCoded := errors.AsType[*graph.Error](err)
+	refusal, isRefusal := errors.AsType[rule.Refusal](err)
 	message := located.Message
 	if isCoded {
 		message = coded.Message
@@ -36,6 +38,8 @@ func (o *operation) present(ctx context.Context, err error) *gqlerror.Error {
 		shown.Path = field.Path()
 		coded, _ = errors.AsType[*graph.Error](graph.BadArgument(located.Path[len(shown.Path):].String(), "is malformed: %s", message))
 	case isCoded:
+	case isRefusal: // a query checked its input as a command would
+		coded = &graph.Error{Code: wire.CodeBadUserInput, Message: refusal.Error(), Argument: strings.Join(refusal[0].Field, ".")}
 	case field != nil && field.Field.Field != nil && field.Field.Name == "_entities" && isAboutRepresentation(message):
 		coded, _ = errors.AsType[*graph.Error](graph.BadArgument("representations", "is malformed: %s", message))
 	case errors.Is(err, context.DeadlineExceeded):

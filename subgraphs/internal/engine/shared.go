@@ -3,8 +3,6 @@ package engine
 import (
 	"context"
 
-	"github.com/google/uuid"
-
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
@@ -51,13 +49,13 @@ func (SharedRoots) AssetRelease(_ context.Context, id string) (*entity.AssetRele
 type SharedEntities struct{}
 
 // FindRunByID resolves a Run representation.
-func (SharedEntities) FindRunByID(_ context.Context, id uuid.UUID) (*entity.Run, error) {
-	return &entity.Run{ID: id}, nil
+func (SharedEntities) FindRunByID(ctx context.Context, id string) (*entity.Run, error) {
+	return SharedRoots{}.Run(ctx, id)
 }
 
 // FindAttemptByID resolves an Attempt representation.
-func (SharedEntities) FindAttemptByID(_ context.Context, id uuid.UUID) (*entity.Attempt, error) {
-	return &entity.Attempt{ID: id}, nil
+func (SharedEntities) FindAttemptByID(ctx context.Context, id string) (*entity.Attempt, error) {
+	return SharedRoots{}.Attempt(ctx, id)
 }
 
 // FindProjectByID resolves a Project representation.

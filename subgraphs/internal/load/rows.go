@@ -82,7 +82,7 @@ func Link[T store.Row, K comparable](ctx context.Context, key *K) (*T, error) {
 	return One[T](ctx, *key)
 }
 
-// ByGUID is One for a root field's argument "id".
+// ByGUID is One for a root field's argument "id", or an entity's key.
 func ByGUID[T store.Row](ctx context.Context, id string) (*T, error) {
 	key, err := GUID("id", id)
 	if err != nil {

@@ -3,7 +3,6 @@ package rule
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -91,8 +90,7 @@ func (c *Check) OptionalDecimal(field string, value *decimal.Decimal, precision,
 
 // Enum refuses UNKNOWN, which has no code to store.
 func (c *Check) Enum(field string, value graph.Enum) bool {
-	members := value.Members()
-	return c.That(slices.Contains(members, fmt.Sprint(value)), field, "must be one of %s", strings.Join(members, ", "))
+	return c.That(graph.IsMember(value), field, "must be one of %s", strings.Join(value.Members(), ", "))
 }
 
 // GUID checks and returns an id.

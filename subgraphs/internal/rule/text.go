@@ -40,3 +40,8 @@ func ParseGUID(text string) (uuid.UUID, bool) {
 	id, err := uuid.Parse(text)
 	return id, err == nil && (len(text) == 36 || len(text) == 32)
 }
+
+// Words returns an enum's member as a message says it: AWAITING_APPROVAL is "awaiting approval".
+func Words[E ~string](member E) string {
+	return strings.ToLower(strings.ReplaceAll(string(member), "_", " "))
+}
