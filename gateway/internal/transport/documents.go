@@ -117,8 +117,7 @@ func (d *documentStore) persist(p *params, hash string) {
 	if size > d.PersistedBytes || d.persisted.Contains(key) {
 		return
 	}
-	// A query from a URL would otherwise keep the whole request line alive.
-	d.persisted.Add(key, strings.Clone(p.Query))
+	d.persisted.Add(key, p.Query)
 	for d.bytes += size; d.bytes > d.PersistedBytes; {
 		d.persisted.RemoveOldest()
 	}

@@ -2,34 +2,33 @@ package transport
 
 import (
 	"bytes"
-	"encoding/json"
+	"errors"
 	"iter"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/rungraph/rungraph/gateway/internal/scan"
 )
 
-// The functions here take apart JSON that is known to be valid, without reflection or copies.
+// checkJSON says why text is not one JSON value, if it is not.
+func checkJSON(text []byte) error {
+	if !utf8.Valid(text) {
+		return errors.New("it is not UTF-8")
+	}
+	scanner := scan.Scanner{Data: text}
+	scanner.Skip()
+	return scanner.End()
+}
 
-// members yields each member of a JSON object: its name without quotes, and its value as written.
+// members yields the name and the value, as written, of each member of a JSON object.
 func members(object []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
-		rest := skipSpace(object)
-		for len(rest) > 0 && (rest[0] == '{' || rest[0] == ',') {
-			rest = skipSpace(rest[1:])
-			end := valueEnd(rest)
-			if end < 2 || rest[0] != '"' {
+		scanner := scan.Scanner{Data: object}
+		for more := scanner.Peek() == '{' && scanner.Open('}'); more; more = scanner.More('}') {
+			name, value := scanner.Key(), scanner.Skip()
+			if value == nil || !yield(name, value) {
 				return
 			}
-			name := rest[1 : end-1]
-			if bytes.IndexByte(name, '\\') >= 0 {
-				name = []byte(unquote(rest[:end]))
-			}
-			_, rest, _ = bytes.Cut(rest[end:], []byte(":"))
-			rest = skipSpace(rest)
-			end = valueEnd(rest)
-			if end == 0 || !yield(name, rest[:end]) {
-				return
-			}
-			rest = skipSpace(rest[end:])
 		}
 	}
 }
@@ -44,46 +43,7 @@ func member(object []byte, name string) []byte {
 	return nil
 }
 
-func skipSpace(text []byte) []byte {
-	for len(text) > 0 && text[0] <= ' ' {
-		text = text[1:]
-	}
-	return text
-}
-
-// valueEnd returns the length of the JSON value that text starts with.
-func valueEnd(text []byte) int {
-	depth := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-			if depth == 0 {
-				return min(i+1, len(text))
-			}
-		case '{', '[':
-			depth++
-		case '}', ']':
-			if depth == 0 {
-				return i
-			}
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		case ',', ' ', '\t', '\r', '\n':
-			if depth == 0 {
-				return i
-			}
-		}
-	}
-	return len(text)
-}
-
-// unquote decodes a JSON string, leaving the escapes that queries seldom hold to encoding/json.
+// unquote decodes a valid JSON string, with one allocation for the escapes that queries often hold.
 func unquote(quoted []byte) string {
 	rest := quoted[1 : len(quoted)-1]
 	var text strings.Builder
@@ -96,9 +56,7 @@ func unquote(quoted []byte) string {
 		}
 		i := strings.IndexByte(`nrt"\/`, after[0])
 		if i < 0 {
-			var decoded string
-			_ = json.Unmarshal(quoted, &decoded) // valid, so it cannot fail
-			return decoded
+			return string(scan.Text(quoted))
 		}
 		text.WriteByte("\n\r\t\"\\/"[i])
 		rest = after[1:]

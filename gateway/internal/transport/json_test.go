@@ -3,7 +3,6 @@ package transport
 import (
 	"encoding/json"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -23,7 +22,7 @@ func FuzzMembers(f *testing.F) {
 			got[string(name)] = value
 		}
 		want := map[string]json.RawMessage{}
-		if !utf8.Valid(text) || json.Unmarshal(text, &want) != nil || want == nil {
+		if checkJSON(text) != nil || json.Unmarshal(text, &want) != nil || want == nil {
 			return
 		}
 		if diff := cmp.Diff(want, got); diff != "" {

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/coder/websocket"
 
@@ -36,7 +34,7 @@ func (o *socketOperation) failure(refusal *wire.Refusal) []byte {
 
 // handle acts on one graphql-transport-ws message from the client.
 func (k *socket) handle(message []byte) {
-	if !utf8.Valid(message) || !json.Valid(message) {
+	if checkJSON(message) != nil {
 		k.reject(closeBadRequest, "Invalid message: not JSON")
 		return
 	}

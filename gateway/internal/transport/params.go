@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/url"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rungraph/rungraph/internal/wire"
@@ -18,14 +19,12 @@ type params struct {
 
 // decodeBody reads the body of a POST.
 func (p *params) decodeBody(body []byte) *wire.Refusal {
-	body = skipSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
-	switch {
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	switch err := checkJSON(body); {
 	case len(body) == 0:
 		return badRequest(`the body is empty; send a JSON object such as {"query": "{ __typename }"}`)
-	case !utf8.Valid(body):
-		return badRequest("the body is not UTF-8")
-	case !json.Valid(body):
-		return badRequest("the body is not JSON: %v", json.Unmarshal(body, new(json.RawMessage)))
+	case err != nil:
+		return badRequest("the body cannot be read as JSON: %v", err)
 	case body[0] == '[':
 		return badRequest("batches are not supported; send one JSON object a request")
 	case body[0] != '{':
@@ -70,13 +69,13 @@ func (p *params) decodeURL(rawQuery string) *wire.Refusal {
 		case !utf8.ValidString(given[0]):
 			return badRequest("%q is not UTF-8", name)
 		case text != nil:
-			*text = given[0]
+			*text = strings.Clone(given[0]) // a cache would otherwise keep the whole URL alive
 		default:
 			value := bytes.TrimSpace([]byte(given[0]))
 			if isAbsent(value) {
 				continue
 			}
-			if !isObject(value) || !json.Valid(value) {
+			if !isObject(value) || checkJSON(value) != nil {
 				return badRequest("%q must be a JSON object", name)
 			}
 			*object = value

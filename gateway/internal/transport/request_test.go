@@ -47,7 +47,7 @@ func TestRequests(t *testing.T) {
 		"byte order mark":   {body: "\ufeff" + aQuery + "\r\n", status: 200, want: `"{a}"`},
 		"nulls":             {body: `{"query":"{a}","variables":null,"operationName":null,"extensions":null}`, status: 200, want: `"{a}"`},
 		"empty body":        {status: 400, want: "the body is empty"},
-		"cut-off JSON":      {body: `{"query":`, status: 400, want: "not JSON"},
+		"cut-off JSON":      {body: `{"query":`, status: 400, want: "ends early"},
 		"UTF-16":            {body: "\xff\xfe{\x00}\x00", status: 400, want: "not UTF-8"},
 		"batch":             {body: "[" + aQuery + "]", status: 400, want: "batches"},
 		"no query":          {body: `{}`, status: 400, want: `no \"query\"`},
