@@ -85,7 +85,7 @@ func TestSpansAreExported(t *testing.T) {
 }
 
 func TestTracingIsOffUnlessAskedFor(t *testing.T) {
-	const endpoint = "OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:1 "
+	endpoint := "OTEL_EXPORTER_OTLP_ENDPOINT=" + new(receiver).listen(t, "") + " "
 	for variables, wantError := range map[string]string{
 		"OTEL_SERVICE_NAME=edge":                        "",
 		endpoint + "OTEL_SDK_DISABLED=TRUE":             "",
@@ -93,7 +93,7 @@ func TestTracingIsOffUnlessAskedFor(t *testing.T) {
 		endpoint + "OTEL_TRACES_EXPORTER=zipkin":        `OTEL_TRACES_EXPORTER is "zipkin"; use otlp or none`,
 		endpoint + "OTEL_EXPORTER_OTLP_PROTOCOL=thrift": `OTEL_EXPORTER_OTLP_PROTOCOL is "thrift"; use http/protobuf, http/json or grpc`,
 	} {
-		t.Run(variables, func(t *testing.T) {
+		t.Run(strings.TrimPrefix(variables, endpoint), func(t *testing.T) {
 			for variable := range strings.FieldsSeq(variables) {
 				name, value, _ := strings.Cut(variable, "=")
 				t.Setenv(name, value)

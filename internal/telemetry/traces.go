@@ -14,7 +14,6 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
-	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	semconv "go.opentelemetry.io/otel/semconv/v1.45.0"
@@ -40,8 +39,6 @@ func (p Process) resource(ctx context.Context) (*resource.Resource, error) {
 // StartTraces exports spans over OTLP if the OTEL_* variables ask for it; otherwise the global
 // provider stays the no-op one. The returned function sends the spans that are still waiting.
 func StartTraces(ctx context.Context, process Process, logger *slog.Logger) (stop func(context.Context) error, err error) {
-	otel.SetTextMapPropagator(propagatorFromEnv(logger))
-
 	exporter, err := exporterFromEnv(ctx)
 	if err != nil || exporter == nil {
 		return func(context.Context) error { return nil }, err
@@ -74,23 +71,6 @@ func exporterFromEnv(ctx context.Context) (sdktrace.SpanExporter, error) {
 	default:
 		return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL is %q; use http/protobuf, http/json or grpc", protocol)
 	}
-}
-
-func propagatorFromEnv(logger *slog.Logger) propagation.TextMapPropagator {
-	var propagators []propagation.TextMapPropagator
-	for name := range strings.SplitSeq(cmp.Or(setting("OTEL_PROPAGATORS"), "tracecontext,baggage"), ",") {
-		switch name = strings.TrimSpace(name); name {
-		case "tracecontext":
-			propagators = append(propagators, propagation.TraceContext{})
-		case "baggage":
-			propagators = append(propagators, propagation.Baggage{})
-		case "none":
-		default:
-			// Clusters set this for every pod, so a format that we lack must not stop start-up.
-			logger.Warn("OTEL_PROPAGATORS supports only tracecontext and baggage", "ignored", name)
-		}
-	}
-	return propagation.NewCompositeTextMapPropagator(propagators...)
 }
 
 func setting(name string) string {
