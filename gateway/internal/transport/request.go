@@ -54,12 +54,14 @@ func (c *call) receive(w http.ResponseWriter, r *http.Request, accept accept, bu
 			return refusal
 		}
 	}
-	lane := requestLane
-	if accept.stream != nil {
-		lane = streamLane
-	} else if !accept.json {
+	if !accept.json && accept.stream == nil {
 		return wire.Refuse(http.StatusNotAcceptable, wire.CodeBadRequest,
 			"the Accept header must allow application/graphql-response+json or application/json")
+	}
+	// Some clients offer to take an event stream with every query, so that alone says nothing.
+	lane := requestLane
+	if !accept.json || accept.stream == multipart {
+		lane = streamLane
 	}
 
 	if r.Method == http.MethodGet {

@@ -16,6 +16,7 @@ import (
 func TestABurstIsQueuedAndAFloodRefused(t *testing.T) {
 	const running, queued = 4, 496
 	engine := newGate()
+	engine.Subscribe = wiretest.Count(1, nil)
 	f := serve(t, engine, func(o *Options) { o.Limits.TenantRequests, o.Limits.TenantQueue = running, queued })
 	var burst sync.WaitGroup
 	for range running + queued {
@@ -26,14 +27,20 @@ func TestABurstIsQueuedAndAFloodRefused(t *testing.T) {
 		t.Errorf("%d requests run at once, want %d", started, running)
 	}
 
-	refused := f.post(t, aQuery, nil)
+	refused := f.post(t, aQuery, headers{"Accept": "application/json, text/event-stream"})
 	refused.expect(t, 429, "limits.tenant_queue")
 	if refused.header.Get("Retry-After") == "" {
 		t.Error("the 429 has no Retry-After")
 	}
 	f.post(t, aQuery, headers{"Authorization": "Bearer globex"}).expect(t, 200, "done")
+
+	// A subscriber waits although the queue is full.
+	socket := f.connect(t)
+	socket.subscribe("1", aSubscription)
+	f.awaitLoad(t, func(l *load) bool { return l.waiting[streamLane] == 1 })
 	close(engine.open)
 	burst.Wait()
+	socket.expect(wiretest.Tick(1))
 }
 
 func TestAClientThatLeavesGivesUpItsPlace(t *testing.T) {

@@ -1,7 +1,9 @@
 package upstream
 
 import (
+	"context"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -63,4 +65,24 @@ func TestOneTenantsSlowQueriesCutOffOnlyThatTenant(t *testing.T) {
 	expectRefusal(t, fetch("globex"), wire.CodeUnavailable, "HTTP 503")
 	expectRefusal(t, fetch("globex"), wire.CodeUnavailable, "HTTP 503")
 	expectRefusal(t, fetch("initech"), wire.CodeUnavailable, "breaker")
+}
+
+func TestProbesOfASubgraphThatHangsDoNotPileUp(t *testing.T) {
+	arrived := make(chan struct{}, patientProbes+1)
+	remote := remoteOf(t, func(w http.ResponseWriter, r *http.Request) {
+		arrived <- struct{}{}
+		hang(w, r)
+	}, func(o *Options) { o.Timeout, o.BreakerFailures, o.BreakerCooldown = time.Hour, 1, time.Nanosecond })
+	remote.breaker.fail("acme", blameTenant, time.Time{})
+
+	ctx, cancel := context.WithCancel(t.Context())
+	var patient sync.WaitGroup
+	defer patient.Wait()
+	defer cancel()
+	for range patientProbes {
+		patient.Go(func() { _, _ = remote.Fetch(ctx, callBy("acme", ast.Query), nil) })
+		<-arrived
+	}
+	_, err := remote.Fetch(ctx, callBy("acme", ast.Query), nil)
+	expectRefusal(t, err, wire.CodeUnavailable, "breaker")
 }

@@ -23,7 +23,10 @@ func (c *client) unavailable(format string, args ...any) *wire.Refusal {
 // late is the error for a call that was cancelled, or that ran out of the subgraph's time or the
 // operation's.
 func (c *client) late(ctx context.Context) *wire.Refusal {
-	if cause, ok := errors.AsType[*wire.Refusal](context.Cause(ctx)); ok {
+	if cause, ok := errors.AsType[*wire.Refusal](context.Cause(ctx)); ok && len(cause.Errors) > 0 {
+		if cause.Errors[0].Extensions["service"] == c.Name {
+			return cause
+		}
 		return c.relay(cause.Status, cause.Errors)
 	}
 	if ctx.Err() != nil {

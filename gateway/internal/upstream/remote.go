@@ -30,6 +30,8 @@ type Remote struct {
 	// direct carries the queries where it can, and is nil elsewhere.
 	direct  *pool
 	breaker breaker
+	// probes counts the fetches in flight that an open breaker let through.
+	probes atomic.Int64
 	// warned is when an outage was last logged, in Unix seconds.
 	warned atomic.Int64
 }
@@ -103,7 +105,16 @@ func (r *Remote) fetch(ctx context.Context, call *execute.Call, dst []byte) ([]b
 	now := time.Now()
 	allowed, probe := r.breaker.allow(tenant, now)
 	if !allowed {
-		return nil, &fault{refusal: r.unavailable("is unavailable: its last calls failed, so the circuit breaker is open"), unsent: true}
+		return nil, &fault{refusal: r.breakerOpen(), unsent: true}
+	}
+	if probe {
+		defer r.probes.Add(-1)
+		// Probes of a subgraph that hangs would pile up, until they held all of their tenant's turns.
+		if r.probes.Add(1) > patientProbes && call.Kind != ast.Mutation {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeoutCause(ctx, patientProbes*r.BreakerCooldown, r.breakerOpen())
+			defer cancel()
+		}
 	}
 	deadline := now.Add(r.Timeout)
 	if ctx.Err() != nil || !r.acquire(ctx, deadline) {
@@ -133,7 +144,15 @@ func (r *Remote) fetch(ctx context.Context, call *execute.Call, dst []byte) ([]b
 	return response, failed
 }
 
-const maxBackoff = time.Second
+const (
+	maxBackoff = time.Second
+	// patientProbes at once get the subgraph's whole timeout. More get only as many cooldowns.
+	patientProbes = 4
+)
+
+func (r *Remote) breakerOpen() *wire.Refusal {
+	return r.unavailable("is unavailable: its last calls failed, so the circuit breaker is open")
+}
 
 // pause waits for about wait, and reports whether there is time left to try again.
 func pause(ctx context.Context, wait time.Duration, deadline time.Time) bool {

@@ -63,7 +63,7 @@ func callBy(tenant string, kind ast.Operation) *execute.Call {
 }
 
 // expectRefusal also checks what holds for every refusal: it names the subgraph and no address.
-func expectRefusal(t *testing.T, err error, code, part string) *wire.Refusal {
+func expectRefusal(t *testing.T, err error, code, part string) (extensions map[string]any) {
 	t.Helper()
 	refusal, ok := errors.AsType[*wire.Refusal](err)
 	if !ok {
@@ -74,7 +74,7 @@ func expectRefusal(t *testing.T, err error, code, part string) *wire.Refusal {
 		!strings.Contains(first.Message, part) || strings.Contains(first.Message, "127.0.0.1") {
 		t.Errorf("got %q with %v\nwant %s with %q", first.Message, first.Extensions, code, part)
 	}
-	return refusal
+	return first.Extensions
 }
 
 func reply(status int, body string) http.HandlerFunc {
@@ -154,7 +154,7 @@ func TestResponses(t *testing.T) {
 		"HTML 200":        {reply(200, "<html>"), wire.CodeUnavailable, "not complete JSON", 1, "UNKNOWN"},
 		"no content":      {reply(204, ""), wire.CodeUnavailable, "not complete JSON", 1, "UNKNOWN"},
 		"HTML 502":        {reply(502, "<html>127.0.0.1</html>"), wire.CodeUnavailable, "HTTP 502", 3, "UNKNOWN"},
-		"redirect":        {func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/other", 307) }, wire.CodeUnavailable, "HTTP 307", 1, ""},
+		"redirect":        {http.RedirectHandler("/other", http.StatusTemporaryRedirect).ServeHTTP, wire.CodeUnavailable, "HTTP 307", 1, ""},
 		"401":             {reply(401, `{"errors":[{"message":"expired","extensions":{"code":"TOKEN_EXPIRED"}}]}`), "TOKEN_EXPIRED", "expired", 1, ""},
 		"bare 401":        {reply(401, "no"), wire.CodeUnauthenticated, "HTTP 401", 1, ""},
 		"429":             {reply(429, `{"errors":[null,{"message":"slow down"}]}`), wire.CodeLimitExceeded, "slow down", 1, ""},
@@ -180,7 +180,7 @@ func TestResponses(t *testing.T) {
 						}
 						continue
 					}
-					outcome, _ := expectRefusal(t, err, c.code, c.want).Errors[0].Extensions["outcome"].(string)
+					outcome, _ := expectRefusal(t, err, c.code, c.want)["outcome"].(string)
 					if kind == ast.Mutation && outcome != c.outcome {
 						t.Errorf("got the outcome %q, want %q", outcome, c.outcome)
 					}
