@@ -22,7 +22,10 @@ import (
 
 const connectTimeout = 10 * time.Second
 
-var dotNetServer = regexp.MustCompile(`(?i)(^|;)\s*(server|data source|address|addr|network address)\s*=`)
+var (
+	dotNetServer = regexp.MustCompile(`(?i)(^|;)\s*(server|data source|address|addr|network address)\s*=`)
+	dotNetQuoted = regexp.MustCompile(`(^|;)[^=;]+=\s*("([^"]|"")*"|'([^']|'')*')`)
+)
 
 // connect sets the dialect and the pools. Its errors never repeat the URL, which holds a password.
 func (d *Database) connect() (err error) {
@@ -106,11 +109,26 @@ func sqlServerConfig(address string) (msdsn.Config, error) {
 	if _, err := url.Parse(address); err != nil && strings.HasPrefix(address, "sqlserver:") {
 		return msdsn.Config{}, errors.New("the SQL Server URL is malformed; percent-encode any punctuation in its password")
 	}
+	if !strings.HasPrefix(address, "sqlserver:") {
+		address = dotNetQuoted.ReplaceAllStringFunc(address, inDoubleQuotes)
+	}
 	config, err := msdsn.Parse(address)
 	if err != nil {
 		return config, fmt.Errorf("the SQL Server connection string: %w", err)
 	}
+	if method := config.Parameters["authentication"] + config.Parameters["fedauth"]; strings.HasPrefix(strings.ToLower(method), "active") {
+		return config, errors.New("signing in to SQL Server through Microsoft Entra ID is not supported; use a SQL login")
+	}
 	// Without this, GUIDs are read with their first eight bytes swapped, and no error.
 	config.Encoding.GuidConversion = true
 	return config, nil
+}
+
+// inDoubleQuotes rewrites a .NET setting whose value is in single quotes, which the driver cannot read.
+func inDoubleQuotes(setting string) string {
+	key, value, _ := strings.Cut(setting, "=")
+	if value = strings.TrimSpace(value); value[0] != '\'' {
+		return setting
+	}
+	return key + `="` + strings.NewReplacer("''", "'", `"`, `""`).Replace(value[1:len(value)-1]) + `"`
 }

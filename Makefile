@@ -1,0 +1,50 @@
+# `make test` needs only Go. The other targets say what more they need.
+
+export CGO_ENABLED ?= 0
+
+.PHONY: build test test-postgres test-web test-race soak bench lint generate schema web
+
+build:
+	go build -o rungraph .
+
+# On SQLite. Tests that need Node, Prometheus, nginx or a database server skip without them.
+test:
+	go test ./...
+
+# Every package that touches a database, on the server at RUNGRAPH_TEST_POSTGRES.
+test-postgres:
+	@test -n "$$RUNGRAPH_TEST_POSTGRES" || { echo "set RUNGRAPH_TEST_POSTGRES to a postgres:// URL" >&2; exit 1; }
+	go test ./store/... ./subgraphs/... ./internal/cli/... ./internal/e2e/...
+
+# Needs Node 20 and Chromium.
+test-web: build web/node_modules
+	cd web && npm test && RUNGRAPH_BINARY=$(CURDIR)/rungraph npm run e2e
+
+# Needs a C compiler.
+test-race:
+	CGO_ENABLED=1 go test -race ./gateway/... ./store/... ./subgraphs/...
+
+# The long form of every seeded test.
+soak:
+	RUNGRAPH_SOAK=1 go test -p 1 -timeout 0 ./...
+
+# Needs golangci-lint v2 and Node 20.
+lint: web/node_modules
+	go vet ./...
+	golangci-lint run
+	cd web && npm run check
+
+generate:
+	go run ./internal/generate
+	$(MAKE) schema
+
+schema:
+	go run ./internal/generate/schemas
+
+# Needs Node 20.
+web: web/node_modules
+	cd web && npm run build
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
+	touch $@

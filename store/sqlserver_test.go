@@ -1,0 +1,41 @@
+package store
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestStringsBecomeParameters(t *testing.T) {
+	text, args := liftStrings(`SELECT 'kept' WHERE "a" = N'it''s' AND "b" IN (N'', N'''', N'x\` + "\n" + `N') ESCAPE '!'`)
+	if want := `SELECT 'kept' WHERE "a" = @p1 AND "b" IN (@p2, @p3, @p4) ESCAPE '!'`; text != want {
+		t.Errorf("got %s", text)
+	}
+	if diff := cmp.Diff([]any{"it's", "", "'", "x\\\nN"}, args); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestConnectionStringsAsDotNetWritesThem(t *testing.T) {
+	for _, address := range []string{
+		"sqlserver://app:p%3Bw@db.example:1433?database=runs&guid+conversion=false",
+		`Server=tcp:db.example,1433;Initial Catalog=runs;Persist Security Info=False;User ID=app;Password="p;w";MultipleActiveResultSets=False;Encrypt=True;TrustServerCertificate=False;Connection Timeout=30;`,
+		`Data Source=db.example,1433;Database=runs;UID=app;PWD='p;w';Trust Server Certificate=True;Encrypt=Mandatory`,
+		` server = db.example,1433 ; database = runs ; user id = app ; password = "p;w" `,
+	} {
+		config, err := sqlServerConfig(strings.TrimSpace(address))
+		got := []any{config.Host, config.Port, config.Database, config.User, config.Password, config.Encoding.GuidConversion}
+		if diff := cmp.Diff([]any{"db.example", uint64(1433), "runs", "app", "p;w", true}, got); diff != "" || err != nil {
+			t.Errorf("%s: error %v\n%s", address, err, diff)
+		}
+	}
+}
+
+func TestABadURLDoesNotShowItsPassword(t *testing.T) {
+	for _, address := range []string{"postgres://u:hunter2#@h:x/db", "postgres://u:hunter2@h/db?sslmode=maybe", "sqlserver://u:hunter2%@h", "mysql://u:hunter2@h", "Server=h;Password=hunter2;Encrypt=maybe"} {
+		if _, err := Open(Config{URL: address}); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", address, err)
+		}
+	}
+}
