@@ -124,6 +124,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"db: x":                   `:2: mapping key "db" already defined`,
 		"data: *nowhere":          ":2: ",
 		"limits:\n\tdepth: 3":     ":3: ",
+		"log:\u00a0{}\nlisten: x": ":2: non-map value is specified; this file has no-break spaces",
 		"---\nlisten: x":          ":3: a second YAML document",
 		"auth:\n  issuers:\n  - url: https://a.example.com": ":4: auth.issuers[0]: the issuer https://a.example.com needs an audience",
 	} {

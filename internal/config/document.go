@@ -34,7 +34,7 @@ func readDocument(path string) (*document, error) {
 	}
 	file, err := parser.ParseBytes(text, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, fmt.Errorf("%s:%d: %s%s", path, syntax.GetToken().Position.Line, syntax.GetMessage(), syntaxHint(string(text)))
+		return nil, fmt.Errorf("%s:%d: %s%s", path, syntax.GetToken().Position.Line, syntax.GetMessage(), textfile.YAMLHint(text))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s is not YAML", path)
 	}
@@ -54,16 +54,6 @@ func readDocument(path string) (*document, error) {
 		}
 	}
 	return d, nil
-}
-
-func syntaxHint(text string) string {
-	switch {
-	case strings.Contains(text, "\n\t"):
-		return "; YAML is indented with spaces, and this file has tabs"
-	case strings.Contains(text, "\u00a0"):
-		return "; this file has no-break spaces, which YAML does not count as spaces"
-	}
-	return ""
 }
 
 func (d *document) errorAt(node ast.Node, format string, args ...any) error {

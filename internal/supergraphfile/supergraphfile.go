@@ -78,7 +78,7 @@ func parse(text []byte, dir string) (map[string]entry, error) {
 	if err := decoder.Decode(&f); err != nil && !errors.Is(err, io.EOF) {
 		// The library's own text quotes the nearby lines, which may hold a token.
 		if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-			return nil, fmt.Errorf("line %d: %s", located.GetToken().Position.Line, located.GetMessage())
+			return nil, fmt.Errorf("line %d: %s%s", located.GetToken().Position.Line, located.GetMessage(), textfile.YAMLHint(text))
 		}
 		return nil, err
 	}
