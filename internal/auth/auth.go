@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +33,10 @@ type Options struct {
 	// LocalKey is the path of the local key file. Empty turns the local key off.
 	LocalKey string
 	Issuers  []Issuer
-	Logger   *slog.Logger
+	// RequireRole refuses a token that has none of Roles. An issuer signs tokens for everyone in a
+	// company, and most of them should not read. A gateway for other subgraphs leaves it off.
+	RequireRole bool
+	Logger      *slog.Logger
 	// Now defaults to time.Now.
 	Now func() time.Time
 }
@@ -51,9 +55,10 @@ type verified struct {
 }
 
 type authenticator struct {
-	signers map[string]*signer
-	cache   *lru.Cache[string, verified]
-	now     func() time.Time
+	signers     map[string]*signer
+	cache       *lru.Cache[string, verified]
+	now         func() time.Time
+	requireRole bool
 }
 
 // New returns an authenticator. It contacts no issuer until a token names one. The identities that
@@ -69,7 +74,7 @@ func New(options Options) (wire.Authenticator, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &authenticator{signers: map[string]*signer{}, cache: cache, now: options.Now}
+	a := &authenticator{signers: map[string]*signer{}, cache: cache, now: options.Now, requireRole: options.RequireRole}
 
 	if options.LocalKey != "" {
 		if _, err := readKeys(options.LocalKey); err != nil {
@@ -104,6 +109,9 @@ func (a *authenticator) authenticate(ctx context.Context, authorization string) 
 	identity, err := a.verify(ctx, token, now)
 	if err != nil {
 		return nil, err
+	}
+	if a.requireRole && !slices.ContainsFunc(identity.Roles, isRole) {
+		return nil, wire.Refuse(http.StatusForbidden, wire.CodeForbidden, "the token has none of the roles %s", strings.Join(Roles(), ", "))
 	}
 	if len(token) <= cacheTokenBytes {
 		a.cache.Add(strings.Clone(token), verified{identity: identity, until: now.Add(cacheTime)})

@@ -27,6 +27,8 @@ func Roles() []string {
 	return []string{"viewer", "agent", "deployer", "operator", "approver", "admin"}
 }
 
+func isRole(name string) bool { return slices.Contains(Roles(), strings.ToLower(name)) }
+
 var tenantPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,63}$`)
 
 func checkTenant(tenant string) error {

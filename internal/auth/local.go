@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -118,7 +117,7 @@ func Sign(path string, identity wire.Identity) (string, error) {
 		return "", errors.New("the subject is empty")
 	}
 	for _, role := range identity.Roles {
-		if !slices.Contains(Roles(), role) {
+		if !isRole(role) {
 			return "", fmt.Errorf("%q is not a role; the roles are %s", role, strings.Join(Roles(), ", "))
 		}
 	}

@@ -68,7 +68,7 @@ func (p *program) buildGateway(h *host, given gatewayFlags, hangups <-chan os.Si
 	}
 	var authenticate wire.Authenticator
 	if !given.noAuth {
-		if authenticate, err = p.authenticator(); err != nil {
+		if authenticate, err = p.authenticator(given.web); err != nil {
 			return err
 		}
 	}

@@ -64,7 +64,7 @@ func (p *program) buildBackend(ctx context.Context, h *host, services []service.
 		return gateway.Options{}, err
 	}
 	h.backend = b
-	authenticate, err := p.authenticator()
+	authenticate, err := p.authenticator(true)
 	return p.gatewayOptions(authenticate), err
 }
 

@@ -48,6 +48,10 @@ func TestServeWithAnIssuerAndNoLocalKey(t *testing.T) {
 	config := fmt.Sprintf("auth:\n  local_key: false\n  issuers: [{url: %q, audience: %s, tenant_claim: org}]\n", issuer.URL, issuertest.Audience)
 	s := start(t, "serve", "--data", data, "--config", tempFile(t, "rungraph.yaml", config))
 	expectAnswer(t, s.url, issuer.Token(nil), poolsQuery, noPools)
+	expectAnswer(t, s.url, issuer.Token(issuertest.Claims{"roles": []string{"staff", "Viewer"}}), poolsQuery, noPools)
+	if status, answer := ask(t, s.url, issuer.Token(issuertest.Claims{"roles": "staff"}), poolsQuery); status != http.StatusForbidden {
+		t.Errorf("a token with none of our roles: %d %s", status, answer)
+	}
 	if status, answer := ask(t, s.url, token(t, data, "acme"), poolsQuery); status != http.StatusUnauthorized {
 		t.Errorf("a local token: %d %s", status, answer)
 	}

@@ -56,9 +56,9 @@ func (p *program) tokenCommand() *cobra.Command {
 
 // authenticator creates the data directory's key if it is needed and absent. A key file that was
 // named is never created: replicas that each made their own would refuse each other's tokens.
-func (p *program) authenticator() (wire.Authenticator, error) {
+func (p *program) authenticator(requireRole bool) (wire.Authenticator, error) {
 	settings := p.config.Auth
-	options := auth.Options{Issuers: settings.Issuers, Logger: p.log}
+	options := auth.Options{Issuers: settings.Issuers, RequireRole: requireRole, Logger: p.log}
 	if settings.LocalKey {
 		options.LocalKey = p.config.KeyPath()
 	}
