@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -155,4 +156,31 @@ func TestAServiceReadsItsOwnSection(t *testing.T) {
 		t.Error(diff)
 	}
 	expectError(t, c.Services["tools"].Settings(&got), path, `:6: unknown key "stael"; services.tools takes db, stale, weights`)
+}
+
+func TestTheDocumentedDefaultsAreTheDefaults(t *testing.T) {
+	for _, page := range []string{"configuration.md", "gateway.md"} {
+		text, err := os.ReadFile(filepath.Join("../../docs", page))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, block, _ := strings.Cut(string(text), "```yaml\n")
+		block, _, _ = strings.Cut(block, "```")
+		got := config.Default(services)
+		if err := got.Read(write(t, block)); err != nil {
+			t.Fatal(err)
+		}
+		// The pool's defaults are the store's.
+		options := cmp.Options{cmpopts.IgnoreUnexported(config.Service{}), cmpopts.EquateEmpty(), cmpopts.IgnoreTypes(config.Pool{})}
+		if diff := cmp.Diff(config.Default(services), got, options); block == "" || diff != "" {
+			t.Errorf("%s: %s", page, diff)
+		}
+	}
+}
+
+func TestTheKubernetesConfigIsValid(t *testing.T) {
+	c := config.Default(services)
+	if err := errors.Join(c.Read("../../deploy/kubernetes/rungraph.yaml"), c.CheckAddresses()); err != nil {
+		t.Error(err)
+	}
 }
