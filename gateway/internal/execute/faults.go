@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,17 +32,31 @@ type note struct {
 	// below is the rest of the path as JSON, each step after a comma, if a null came up from there.
 	below    string
 	location gqlerror.Location
+	// indirect marks the fault of a neighbour, or of a field that the client did not ask for. It is
+	// reported only if no direct error accounts for the null.
+	indirect bool
 	// slot is the field that a stray note belongs to, if it names one.
 	slot *plan.Slot
 }
 
-func (n note) same(other note) bool { return n.message == other.message && n.below == other.below }
+func (n note) same(other note) bool {
+	return n.message == other.message && n.below == other.below && n.indirect == other.indirect
+}
+
+// fromParent returns a stray note with its path from the object that has its slot.
+func (n note) fromParent() note {
+	if n.slot.Key == "" {
+		return note{fault: n.fault, indirect: true}
+	}
+	n.below, n.location = `,"`+n.slot.Key+`"`+n.below, cmp.Or(n.location, n.slot.Location)
+	return n
+}
 
 // moved returns notes to explain another value than their own.
 func moved(notes []note) []note {
 	others := make([]note, len(notes))
 	for i, n := range notes {
-		others[i].fault = n.fault
+		others[i] = note{fault: n.fault, indirect: n.indirect}
 	}
 	return others
 }
@@ -262,6 +277,7 @@ func (n note) translate(slot *plan.Slot, path []json.RawMessage) note {
 			break
 		}
 		if slot = slot.Shape.Slot(nameOf(step)); slot == nil || slot.Key == "" {
+			n.indirect = slot != nil
 			break
 		}
 		n.below, n.location = n.below+`,"`+slot.Key+`"`, slot.Location

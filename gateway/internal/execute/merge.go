@@ -31,21 +31,24 @@ func (r *run) mergeBatch(batch *plan.Batch, b *batchState) {
 	}
 }
 
-// mergeNothing marks slots whose entity came back null. An error in a field that the client
-// knows as non-null explains the whole object; any other error is why each of the slots is null.
+// mergeNothing marks slots whose entity came back null, each with its own errors. One that has
+// none was lost to the errors of the others.
 func (r *run) mergeNothing(target value, shape *plan.Shape, slots []*plan.Slot, notes []note) {
-	doomed := slices.ContainsFunc(r.variant(target, shape).Outputs, func(o plan.Output) bool {
-		return o.Slot != nil && o.Slot.Key != "" && o.Type.NonNull && slices.ContainsFunc(notes, func(n note) bool { return n.slot == o.Slot })
-	})
 	for _, slot := range slots {
 		gap := value{kind: missing}
 		for _, n := range notes {
-			if n.slot == slot {
+			switch {
+			case n.slot == nil || n.slot == slot:
 				r.annotate(&gap, n)
+			case slot == shape.Typename:
+				// With no type the object itself is null, and has the errors of its fields.
+				r.annotate(&gap, n.fromParent())
 			}
 		}
-		if gap.notes == 0 && !doomed {
-			r.annotate(&gap, moved(notes)...)
+		if gap.notes == 0 {
+			for _, n := range notes {
+				r.annotate(&gap, note{fault: n.fault, indirect: true})
+			}
 		}
 		r.merge(r.slot(target, slot), gap, slot.Shape)
 	}

@@ -114,14 +114,15 @@ func (r *run) represent(out []byte, t target) (_ []byte, parts uint64) {
 			parts |= 1 << i
 			continue
 		}
+		if obstacle.kind == absent && obstacle.notes == 0 {
+			// The failure of the input's fetch explains the slots, when the answer is written.
+			return out, 0
+		}
 		out, written = out[:mark], written[:count]
-		// An absent input is explained by the failure of its fetch, when the answer is written.
-		if obstacle.kind != absent || obstacle.notes != 0 {
-			gap := value{kind: missing}
-			r.annotate(&gap, moved(r.notes[obstacle.notes])...)
-			for _, slot := range part.Slots {
-				r.merge(r.slot(t.object, slot), gap, slot.Shape)
-			}
+		gap := value{kind: missing}
+		r.annotate(&gap, moved(r.notes[obstacle.notes])...)
+		for _, slot := range part.Slots {
+			r.merge(r.slot(t.object, slot), gap, slot.Shape)
 		}
 	}
 	return append(out, '}'), parts

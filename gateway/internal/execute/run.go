@@ -105,7 +105,7 @@ func resize[T any](items []T, n int) []T {
 }
 
 func (r *run) release() {
-	size := (cap(r.values)+cap(r.pending))*valueBytes + cap(r.event) + cap(r.writer.errors)
+	size := (cap(r.values)+cap(r.pending))*valueBytes + cap(r.event) + cap(r.writer.errors) + cap(r.writer.indirect)
 	for i := range cap(r.calls) {
 		c := &r.calls[:cap(r.calls)][i]
 		size += cap(c.body) + cap(c.variables)

@@ -21,22 +21,24 @@ const (
 	written outcome = iota
 	// blank is a null that no error explains.
 	blank
-	// failed is a null whose error is reported.
+	// implied is a null with only indirect errors.
+	implied
+	// failed is a null with a direct error.
 	failed
 )
 
 // writer makes the one pass that turns slots into the client's JSON, and lets nulls bubble.
 type writer struct {
 	*run
-	out, errors []byte
-	path        []pathStep
+	// errors and indirect hold errors as JSON, each after a comma. The indirect ones below a value
+	// are taken back if a direct error makes the value null.
+	out, errors, indirect []byte
+	path                  []pathStep
 	// base is where the response starts in out. Bytes that a null replaced move it back, so that
 	// they count towards the limit.
 	base int
 	// objectsWritten counts a shared entity each time that it appears.
 	objectsWritten int
-	// explained is positive below a value that has errors: they account for its gaps.
-	explained int
 }
 
 // pathStep is an output, or an index into its list.
@@ -48,7 +50,7 @@ type pathStep struct {
 const notAnIndex = -1
 
 func (r *run) newWriter(dst []byte) *writer {
-	r.writer = writer{run: r, out: dst, base: len(dst), errors: r.writer.errors[:0], path: r.writer.path[:0]}
+	r.writer = writer{run: r, out: dst, base: len(dst), errors: r.writer.errors[:0], indirect: r.writer.indirect[:0], path: r.writer.path[:0]}
 	return &r.writer
 }
 
@@ -61,7 +63,8 @@ func (r *run) respond(dst []byte) []byte {
 	w.out = append(w.out, `{"data":`...)
 	start := len(w.out)
 	result := w.fields(r.root, r.plan.Root.Variants[0].Type.Name, r.plan.Root.Variants[0].Outputs)
-	if !w.hasRoom() {
+	room := w.hasRoom()
+	if w.errors = append(w.errors, w.indirect...); !room {
 		w.errors, result = w.errors[:0], failed
 		w.report(note{fault: faultOf(r.exceeded)})
 	}
@@ -84,7 +87,7 @@ func (r *run) holds(guards []plan.Output) bool {
 }
 
 func (w *writer) hasRoom() bool {
-	if len(w.out)-w.base+len(w.errors) > w.limits.ResponseBytes {
+	if len(w.out)-w.base+len(w.errors)+len(w.indirect) > w.limits.ResponseBytes {
 		w.exceedBytes()
 	}
 	if w.objectsWritten > w.limits.Objects {
@@ -95,9 +98,9 @@ func (w *writer) hasRoom() bool {
 
 // fields writes an object. It goes on after a failure, so that every error is reported.
 func (w *writer) fields(v value, typename string, outputs []plan.Output) outcome {
-	start, depth := len(w.out), len(w.path)
+	start, depth, indirect := len(w.out), len(w.path), len(w.indirect)
 	w.path = append(w.path, pathStep{})
-	var nulls bubble
+	worst := written
 	for i := range outputs {
 		o := &outputs[i]
 		w.out = append(w.out, o.Prefix...)
@@ -109,41 +112,27 @@ func (w *writer) fields(v value, typename string, outputs []plan.Output) outcome
 		}
 		w.path[depth] = pathStep{o, notAnIndex}
 		mark := len(w.out)
-		nulls.add(w.settle(w.field(v, typename, o), o.Type, mark), w.path[depth])
-	}
-	w.out = closeObject(w.out, start)
-	return w.finish(nulls, typename, depth)
-}
-
-// bubble gathers the nulls in the non-null members of one object or list.
-type bubble struct {
-	worst outcome
-	// first is the first that is blank.
-	first pathStep
-}
-
-func (b *bubble) add(result outcome, at pathStep) {
-	if result == blank && b.worst == written {
-		b.first = at
-	}
-	b.worst = max(b.worst, result)
-}
-
-// finish leaves an object or a list. A blank needs an error only if nothing else nulls its parent.
-func (w *writer) finish(nulls bubble, typename string, depth int) outcome {
-	if nulls.worst == blank && w.explained == 0 {
-		w.path[depth] = nulls.first
-		what := "field " + typename + "." + nulls.first.output.Field.Name
-		if nulls.first.index != notAnIndex {
-			what = "item of field " + nulls.first.output.Field.Name
+		result := w.settle(w.field(v, typename, o), o.Type, mark)
+		if result == blank && worst == written {
+			result = w.reportBlank("field " + typename + "." + o.Field.Name)
 		}
-		w.report(note{fault: fault{"Cannot return null for non-nullable " + what + ".", `{"code":"` + wire.CodeInternal + `"}`}})
+		worst = max(worst, result)
 	}
-	w.path = w.path[:depth]
-	if nulls.worst != written {
-		return failed
+	w.out, w.path = closeObject(w.out, start), w.path[:depth]
+	return w.conclude(worst, indirect)
+}
+
+func (w *writer) reportBlank(what string) outcome {
+	w.report(note{fault: fault{"Cannot return null for non-nullable " + what + ".", `{"code":"` + wire.CodeInternal + `"}`}, indirect: true})
+	return implied
+}
+
+// conclude takes back the indirect errors since mark, if a direct one has made the value null.
+func (w *writer) conclude(result outcome, mark int) outcome {
+	if result == failed {
+		w.indirect = w.indirect[:mark]
 	}
-	return written
+	return result
 }
 
 // settle replaces what was written since mark with null if it failed, and stops the failure
@@ -188,53 +177,59 @@ func (w *writer) reportCauses(slot *plan.Slot) outcome {
 }
 
 func (w *writer) reportNotes(v value) outcome {
-	if v.notes == 0 {
-		return blank
-	}
+	result, mark := blank, len(w.indirect)
 	for _, n := range w.notes[v.notes] {
-		w.report(n)
+		if w.report(n); n.indirect {
+			result = max(result, implied)
+		} else {
+			result = failed
+		}
 	}
-	return failed
+	return w.conclude(result, mark)
 }
 
-func (w *writer) value(v value, o *plan.Output, t *ast.Type) (result outcome) {
-	result = w.reportNotes(v)
-	if v.kind <= null {
-		return result
-	}
-	if !w.hasRoom() {
-		return failed
-	}
+func (w *writer) value(v value, o *plan.Output, t *ast.Type) outcome {
+	mark, noted := len(w.indirect), blank
 	if v.notes != 0 {
-		w.explained++
-		defer func() { w.explained-- }()
+		noted = w.reportNotes(v)
 	}
+	result := written
 	switch {
+	case v.kind <= null:
+		return noted
+	case !w.hasRoom():
+		return failed
 	case v.kind == list:
-		return w.list(v, o, t.Elem)
+		result = w.list(v, o, t.Elem)
 	case v.kind == object:
-		return w.object(v, o.Slot.Shape)
+		result = w.object(v, o.Slot.Shape)
 	case !w.scalar(v, o):
 		w.report(note{fault: unfit(w.plan.Fetches[v.fetch])})
-		return failed
+		result = failed
 	}
-	return written
+	if result == written {
+		return written
+	}
+	return w.conclude(max(result, noted), mark)
 }
 
 func (w *writer) list(v value, o *plan.Output, item *ast.Type) outcome {
-	depth := len(w.path)
+	depth, worst := len(w.path), written
 	w.path, w.out = append(w.path, pathStep{}), append(w.out, '[')
-	var nulls bubble
 	for i, member := range w.members(v) {
 		if i > 0 {
 			w.out = append(w.out, ',')
 		}
 		w.path[depth] = pathStep{o, i}
 		mark := len(w.out)
-		nulls.add(w.settle(w.value(member, o, item), item, mark), w.path[depth])
+		result := w.settle(w.value(member, o, item), item, mark)
+		if result == blank && worst == written {
+			result = w.reportBlank("item of field " + o.Field.Name)
+		}
+		worst = max(worst, result)
 	}
-	w.out = append(w.out, ']')
-	return w.finish(nulls, "", depth)
+	w.out, w.path = append(w.out, ']'), w.path[:depth]
+	return worst
 }
 
 func (w *writer) object(v value, shape *plan.Shape) outcome {
@@ -246,9 +241,10 @@ func (w *writer) object(v value, shape *plan.Shape) outcome {
 		w.report(note{fault: faultOf(variant.Refusal)})
 	case !variant.Vague:
 		return w.fields(v, variant.Type.Name, variant.Outputs)
-	case w.reportNotes(*w.slot(v, shape.Typename)) == blank && w.reportCauses(shape.Typename) == blank:
-		// The subgraph that knows the implementations does not have this entity.
-		return blank
+	case w.slot(v, shape.Typename).kind == missing:
+		return w.reportNotes(*w.slot(v, shape.Typename))
+	default:
+		return w.reportCauses(shape.Typename)
 	}
 	return failed
 }
@@ -286,10 +282,14 @@ func (w *writer) scalar(v value, o *plan.Output) (fits bool) {
 
 // report adds an error at the current path.
 func (w *writer) report(n note) {
-	if len(w.errors) > w.limits.ResponseBytes {
+	into := &w.errors
+	if n.indirect {
+		into = &w.indirect
+	}
+	if len(*into) > w.limits.ResponseBytes {
 		return
 	}
-	out := scan.AppendString(append(w.errors, `,{"message":`...), n.message)
+	out := scan.AppendString(append(*into, `,{"message":`...), n.message)
 	if n.location == (gqlerror.Location{}) && len(w.path) > 0 {
 		n.location = w.path[len(w.path)-1].output.Location
 	}
@@ -312,5 +312,5 @@ func (w *writer) report(n note) {
 	if n.extensions != "" {
 		out = append(append(out, `,"extensions":`...), n.extensions...)
 	}
-	w.errors = append(out, '}')
+	*into = append(out, '}')
 }

@@ -40,7 +40,7 @@ type Shape struct {
 	slots    map[string]*Slot
 	variants map[string]*Variant
 	// leaves holds the slots that a key or a requirement can share, by call and signature.
-	leaves map[[2]string]*Slot
+	leaves map[[2]string][]*Slot
 }
 
 // Slot returns the slot that subgraphs know by a name, or nil.
@@ -71,8 +71,8 @@ type Slot struct {
 	// call is the field with its arguments and directives, and variables what they mention.
 	call      string
 	variables []string
-	// interfaces holds those for which the slot is wanted whatever the implementation.
-	interfaces []*supergraph.Type
+	// types holds those that select the slot. An interface does if all its implementations do.
+	types []*supergraph.Type
 }
 
 // Variant is what to write for the objects of one type. An interface has a variant where a

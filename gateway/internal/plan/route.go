@@ -109,7 +109,7 @@ func (r *router) fromInterfaceObject(from *node, list []need) (left []need) {
 	var common []need
 	tried := map[*Slot]*needs{}
 	for _, n := range list {
-		if _, seen := tried[n.slot]; !seen && n.slot != nil && (n.typ == from.typ || slices.Contains(n.slot.interfaces, from.typ)) {
+		if _, seen := tried[n.slot]; !seen && n.slot != nil && (n.typ == from.typ || slices.Contains(n.slot.types, from.typ)) {
 			n.typ, tried[n.slot] = from.typ, n.below
 			common = append(common, n)
 		}

@@ -26,7 +26,7 @@ var (
 )
 
 func newShape(parent *Slot, t *supergraph.Type) *Shape {
-	s := &Shape{Type: t, parent: parent, slots: map[string]*Slot{}, variants: map[string]*Variant{}, leaves: map[[2]string]*Slot{}}
+	s := &Shape{Type: t, parent: parent, slots: map[string]*Slot{}, variants: map[string]*Variant{}, leaves: map[[2]string][]*Slot{}}
 	if t.IsAbstract() {
 		s.Typename = &Slot{Name: "__typename", Member: `"__typename":`, field: "__typename", call: "__typename", owner: s}
 		s.Slots, s.slots["__typename"] = []*Slot{s.Typename}, s.Typename
@@ -197,12 +197,10 @@ func (l *layout) slot(t *supergraph.Type, output *Output, group operation.Group)
 
 	u := l.index[key]
 	if u == nil {
-		u = &use{slot: l.newSlot(key, output, call.Variables), field: field, group: group}
+		u = &use{slot: l.newSlot(t, key, output, call.Variables), field: field, group: group}
 		l.index[key], l.slots[u.slot], l.uses = u, u, append(l.uses, u)
 	}
-	if u.types = append(u.types, t); t.IsAbstract() {
-		u.slot.interfaces = append(u.slot.interfaces, t)
-	}
+	u.types, u.slot.types = append(u.types, t), appendNew(u.slot.types, t)
 	if slices.ContainsFunc(group, func(f *ast.Field) bool { return f.ObjectDefinition != nil && f.ObjectDefinition.IsAbstractType() }) {
 		u.abstract = append(u.abstract, t)
 	}
@@ -211,10 +209,12 @@ func (l *layout) slot(t *supergraph.Type, output *Output, group operation.Group)
 
 // newSlot lets a key or a requirement share a leaf with the client. It never shares an object,
 // which an error in one of the client's fields could turn to null.
-func (l *layout) newSlot(key useKey, output *Output, variables []string) *Slot {
+func (l *layout) newSlot(t *supergraph.Type, key useKey, output *Output, variables []string) *Slot {
 	leaf := [2]string{key.call, key.signature}
-	if shared := l.into.leaves[leaf]; shared != nil && l.internal() {
-		return shared
+	for _, shared := range l.into.leaves[leaf] {
+		if l.internal() && (shared.Key == "" || slices.Contains(shared.types, t)) {
+			return shared
+		}
 	}
 	slot := &Slot{field: output.Field.Name, call: key.call, variables: variables, Location: output.Location}
 	for t := output.Type; t.Elem != nil; t = t.Elem {
@@ -224,7 +224,7 @@ func (l *layout) newSlot(key useKey, output *Output, variables []string) *Slot {
 		slot.Key = output.Key
 	}
 	if key.first == nil {
-		l.into.leaves[leaf] = slot
+		l.into.leaves[leaf] = append(l.into.leaves[leaf], slot)
 	}
 	l.into.add(slot, output.Key)
 	l.spend(workPerSlot)
