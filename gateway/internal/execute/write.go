@@ -189,14 +189,10 @@ func (w *writer) reportNotes(v value) outcome {
 }
 
 func (w *writer) value(v value, o *plan.Output, t *ast.Type) outcome {
-	mark, noted := len(w.indirect), blank
-	if v.notes != 0 {
-		noted = w.reportNotes(v)
-	}
-	result := written
+	mark, result := len(w.indirect), written
 	switch {
 	case v.kind <= null:
-		return noted
+		return w.reportNotes(v)
 	case !w.hasRoom():
 		return failed
 	case v.kind == list:
@@ -207,10 +203,13 @@ func (w *writer) value(v value, o *plan.Output, t *ast.Type) outcome {
 		w.report(note{fault: unfit(w.plan.Fetches[v.fetch])})
 		result = failed
 	}
-	if result == written {
-		return written
+	// A value has notes if one of the subgraphs that share it failed.
+	if v.notes != 0 && result != failed {
+		if noted := w.reportNotes(v); result != written {
+			return w.conclude(max(result, noted), mark)
+		}
 	}
-	return w.conclude(max(result, noted), mark)
+	return result
 }
 
 func (w *writer) list(v value, o *plan.Output, item *ast.Type) outcome {
