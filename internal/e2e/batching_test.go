@@ -1,0 +1,68 @@
+package e2e_test
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"math"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/rungraph/rungraph/gateway"
+	"github.com/rungraph/rungraph/internal/dbtest"
+	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/services"
+	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/store"
+)
+
+// observed serves a rig's databases from this process, with no background work, so that a test can
+// see the SQL that each service sends.
+func observed(t *testing.T, r *rig.Rig, observe func(service, statement string)) rig.Client {
+	options := gateway.Options{Config: gateway.DefaultConfig(), Local: map[string]gateway.Engine{}}
+	options.Authenticate = func(context.Context, string) (*wire.Identity, error) {
+		return &wire.Identity{Tenant: "acme", Subject: "reader", Expires: time.Now().Add(time.Hour)}, nil
+	}
+	for _, s := range services.All() {
+		db := dbtest.Open(t, s.Name, store.Config{URL: r.URL(s.Name), Observe: func(statement string) { observe(s.Name, statement) }})
+		instance, err := s.Open(service.Env{DB: db, Log: slog.Default(), Limits: limits.Default(), Settings: func(any) error { return nil }})
+		if err != nil {
+			t.Fatal(err)
+		}
+		options.Local[s.Name] = instance.Engine
+	}
+	g, err := gateway.New(r.Run("compose"), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(g)
+	t.Cleanup(server.Close)
+	return rig.Client{T: t, URL: server.URL, Token: "any"}
+}
+
+func TestBoardSendsAsManyStatementsForTwentyRolloutsAsForTwo(t *testing.T) {
+	var statements atomic.Int64
+	c := observed(t, seeded(t), func(string, string) { statements.Add(1) })
+	// Timing can only split a batch, so the least of several tries is the true number.
+	fewest := func(rollouts string, goal int64) int64 {
+		least := int64(math.MaxInt64)
+		for try := 0; try < 200 && least > goal; try++ {
+			statements.Store(0)
+			r := c.Do(strings.Replace(rig.Question("Board"), "rollouts(first: 20)", "rollouts(first: "+rollouts+")", 1), nil).OK()
+			if got := len(r.Texts("rollouts.nodes.*.id")); fmt.Sprint(got) != rollouts {
+				t.Fatalf("%d rollouts, want %s", got, rollouts)
+			}
+			least = min(least, statements.Load())
+		}
+		return least
+	}
+	const tables = 9 // rollouts, waves, leases, worker pools, placements, compute pools, invocations, proposals, pipeline runs
+	if two, twenty := fewest("2", tables), fewest("20", tables); two != tables || twenty != tables {
+		t.Errorf("%d statements for 2 rollouts and %d for 20, want %d for each", two, twenty, tables)
+	}
+}
