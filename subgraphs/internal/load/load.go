@@ -22,6 +22,7 @@ const wait = time.Millisecond
 
 type loaders struct {
 	scope  store.Scope
+	now    func() time.Time
 	mu     sync.Mutex
 	byName map[name]any
 }
@@ -33,11 +34,15 @@ type contextKey struct{}
 
 // With returns a context with empty loaders.
 func With(ctx context.Context, scope store.Scope) context.Context {
-	return context.WithValue(ctx, contextKey{}, &loaders{scope: scope})
+	return context.WithValue(ctx, contextKey{}, &loaders{scope: scope, now: sync.OnceValue(scope.Now)})
 }
 
 // Scope returns the caller's rows, for a read that is not worth batching.
 func Scope(ctx context.Context) store.Scope { return ctx.Value(contextKey{}).(*loaders).scope }
+
+// Now returns the one time of the response, so that its fields and filters agree, and reads that
+// compare with it batch.
+func Now(ctx context.Context) time.Time { return ctx.Value(contextKey{}).(*loaders).now() }
 
 // From starts a query on the caller's rows.
 func From[T store.Row](ctx context.Context) store.Query[T] { return store.From[T](Scope(ctx)) }
