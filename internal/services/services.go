@@ -11,13 +11,14 @@ import (
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/internal/story"
 	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/capacity"
 	"github.com/rungraph/rungraph/subgraphs/compute"
 )
 
 // All returns the services, in the order in which a run meets them.
 func All() []service.Service {
 	return []service.Service{
-		// capacity
+		capacity.New(),
 
 		compute.New(),
 

@@ -1,0 +1,50 @@
+// Package capacity is the service that decides who may run now: pools, quotas and queued leases.
+package capacity
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/gql"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/resolver"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/seed"
+	"github.com/rungraph/rungraph/subgraphs/internal/engine"
+)
+
+// sweepPause bounds how long a waiter stays in the queue after an expiry has made room for it.
+const sweepPause = 500 * time.Millisecond
+
+// New returns the service.
+func New() service.Service {
+	return service.Service{
+		Name:  "capacity",
+		SDL:   engine.SDL(gql.NewExecutableSchema(gql.Config{})),
+		Rows:  []store.Row{domain.WorkerPool{}, domain.Quota{}, domain.CapacityLease{}},
+		Seed:  seed.Seed,
+		Purge: repo.Purge,
+		Open:  open,
+	}
+}
+
+func open(env service.Env) (*service.Instance, error) {
+	policy := domain.DefaultPolicy()
+	if err := env.Settings(&policy); err != nil {
+		return nil, err
+	}
+	if err := policy.Check(); err != nil {
+		return nil, fmt.Errorf("the capacity settings: %w", err)
+	}
+	r := repo.New(env.DB, policy)
+	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}))
+	work := func(ctx context.Context) {
+		if !env.DB.Attached() {
+			service.Every(ctx, env.Log, "expiring and admitting leases", sweepPause, r.Sweep)
+		}
+	}
+	return &service.Instance{Engine: e, Work: work}, err
+}

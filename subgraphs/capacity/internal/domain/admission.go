@@ -1,0 +1,202 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rungraph/rungraph/subgraphs/internal/rule"
+)
+
+// Policy is the service's section of the config file.
+type Policy struct {
+	// MaxWait is how long a request waits unless it says otherwise.
+	MaxWait time.Duration `yaml:"max_wait"`
+	// A pool stops granting later requests ahead of its front once that has been overtaken
+	// MaxOvertakes times, or has waited for ReserveAfter.
+	MaxOvertakes int           `yaml:"max_overtakes"`
+	ReserveAfter time.Duration `yaml:"reserve_after"`
+}
+
+// DefaultPolicy applies where the config file is silent.
+func DefaultPolicy() Policy {
+	return Policy{MaxWait: time.Hour, MaxOvertakes: 20, ReserveAfter: 10 * time.Minute}
+}
+
+// Check refuses settings that make no sense.
+func (p Policy) Check() error {
+	switch {
+	case p.MaxWait < 0 || p.MaxWait > seconds(MaxSeconds):
+		return fmt.Errorf("max_wait must be between 0s and %s", seconds(MaxSeconds))
+	case p.MaxOvertakes < 0:
+		return errors.New("max_overtakes must not be negative")
+	case p.ReserveAfter < 0:
+		return errors.New("reserve_after must not be negative")
+	}
+	return nil
+}
+
+// Deadline returns when a request that is made now stops waiting.
+func (s *Snapshot) Deadline(maxWaitSeconds *int) time.Time {
+	if maxWaitSeconds != nil {
+		return s.Now.Add(seconds(*maxWaitSeconds))
+	}
+	return s.Now.Add(s.policy.MaxWait).Truncate(time.Microsecond)
+}
+
+// Denial returns why a request can never fit, or "" if it can. It refuses one for a pool that
+// does not exist, or whose nodes' shape is not known.
+func (s *Snapshot) Denial(claim Claim) (string, error) {
+	site := s.Sites[claim.PoolID]
+	switch {
+	case site == nil:
+		return "", rule.Missing("input.poolId", "worker pool", claim.PoolID)
+	case site.Pool.State == Retired:
+		return "the pool is retired", nil
+	case site.Shape == nil:
+		return "", rule.Refuse(rule.WrongState, "input.poolId", "the pool's nodeCpu and nodeMemoryGb are not known; set them with workerPoolUpsert")
+	case !claim.within(site.Shape.Resources):
+		return fmt.Sprintf("it asks for %s, and one node of the pool has %s", claim.describe(), site.Shape.describe()), nil
+	}
+	for _, a := range s.limiting(claim.ProjectID) {
+		if blockers := a.attemptBlockers(claim.Resources, Resources{}); len(blockers) > 0 {
+			return blockers[0].Message, nil
+		}
+	}
+	return "", nil
+}
+
+// quotaRoom returns the largest request of the party that its quotas allow now, if they allow any.
+func (s *Snapshot) quotaRoom(party Party) (Size, bool) {
+	room := largest
+	for _, a := range s.limiting(party.ProjectID) {
+		allowed, open := a.room(party, s.Now)
+		if !open {
+			return Size{}, false
+		}
+		room = room.Least(allowed)
+	}
+	return room, true
+}
+
+// Opening is a lane that may have a wait no larger than Room.
+type Opening struct {
+	Lane *Lane
+	Room Size
+}
+
+// Finder returns the oldest wait that fits its lane's opening, or nil.
+type Finder func(openings []Opening) (*LeaseWait, error)
+
+// openings returns the pool's lanes in which a wait may fit both its quotas and the resources.
+func (s *Snapshot) openings(poolID string, resources Resources) (openings []Opening) {
+	for _, lane := range s.Lanes {
+		if lane.PoolID != poolID || !lane.within(resources) {
+			continue
+		}
+		if room, open := s.quotaRoom(lane.Party); open && lane.Within(room) {
+			room.Resources = room.least(resources)
+			openings = append(openings, Opening{lane, room})
+		}
+	}
+	return openings
+}
+
+// Front returns the pool's oldest wait that no quota holds back, or nil.
+func (s *Snapshot) Front(poolID string, oldest Finder) (*LeaseWait, error) {
+	return oldest(s.openings(poolID, largest.Resources))
+}
+
+// reserves reports whether a pool saves its room for its front, so that small requests cannot
+// starve a large one.
+func (s *Snapshot) reserves(front *LeaseWait) bool {
+	return front.Overtaken >= s.policy.MaxOvertakes || s.Now.Sub(front.Since) >= s.policy.ReserveAfter
+}
+
+// Turn is the wait to grant next, and the front of its pool if it goes ahead of that.
+type Turn struct{ Wait, Overtakes *LeaseWait }
+
+// Next returns the oldest wait that may be granted now, or nil.
+func (s *Snapshot) Next(oldest Finder) (*Turn, error) {
+	var next *Turn
+	seen := map[string]bool{}
+	for _, lane := range s.Lanes {
+		if seen[lane.PoolID] {
+			continue
+		}
+		seen[lane.PoolID] = true
+		turn, err := s.nextIn(s.Sites[lane.PoolID], oldest)
+		if err != nil {
+			return nil, err
+		}
+		if turn != nil && (next == nil || turn.Wait.Ticket < next.Wait.Ticket) {
+			next = turn
+		}
+	}
+	return next, nil
+}
+
+func (s *Snapshot) nextIn(site *Site, oldest Finder) (*Turn, error) {
+	if !site.grants() {
+		return nil, nil
+	}
+	openings := s.openings(site.Pool.ID, site.free())
+	if len(openings) == 0 {
+		return nil, nil
+	}
+	front, err := s.Front(site.Pool.ID, oldest)
+	switch {
+	case front == nil:
+		return nil, err
+	case front.within(site.free()):
+		return &Turn{Wait: front}, nil
+	case s.reserves(front):
+		return nil, nil
+	}
+	wait, err := oldest(openings)
+	if wait == nil {
+		return nil, err
+	}
+	return &Turn{wait, front}, nil
+}
+
+// Sizing works out a pool's desired size, by granting its waits as if it had no bounds.
+type Sizing struct {
+	snapshot *Snapshot
+	site     *Site
+}
+
+// Sizing returns nil for a pool whose nodes' shape is not known.
+func (s *Standing) Sizing(poolID string) *Sizing {
+	snapshot := s.Snapshot(Policy{})
+	if site := snapshot.Sites[poolID]; site != nil && site.Shape != nil {
+		return &Sizing{snapshot, site}
+	}
+	return nil
+}
+
+// Projects returns those whose waits could still raise the size.
+func (z *Sizing) Projects() (projects []string) {
+	if !z.site.grants() || z.Size() == z.site.Pool.MaxSize {
+		return nil
+	}
+	for _, opening := range z.snapshot.openings(z.site.Pool.ID, largest.Resources) {
+		projects = append(projects, opening.Lane.ProjectID)
+	}
+	return projects
+}
+
+// Consider takes the pool's waits, oldest first.
+func (z *Sizing) Consider(wait *LeaseWait) {
+	if room, open := z.snapshot.quotaRoom(wait.Party); !open || !wait.Within(room) {
+		return
+	}
+	lease := CapacityLease{PoolID: wait.PoolID, ProjectID: wait.ProjectID, RunID: wait.RunID, AttemptID: wait.AttemptID, Resources: wait.Resources}
+	if wait.Sandbox {
+		lease.HolderKind = SandboxHolder
+	}
+	z.snapshot.Enter(lease.Grant(z.snapshot.Now, wait.TTLSeconds))
+}
+
+// Size returns the nodes that the held leases and the considered waits need.
+func (z *Sizing) Size() int { return z.site.neededSize() }

@@ -1,0 +1,164 @@
+package repo
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
+)
+
+func (s *session) waits() store.Query[domain.LeaseWait] { return store.From[domain.LeaseWait](s.tx) }
+
+// admit grants waits, oldest first, until none fits.
+func (s *session) admit(ctx context.Context) error {
+	for {
+		turn, err := s.Next(s.search.finder(ctx))
+		if turn == nil {
+			return err
+		}
+		if err := s.serve(ctx, turn); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *session) serve(ctx context.Context, turn *domain.Turn) error {
+	wait := turn.Wait
+	if wait.SharesLane && len(s.Blockers(wait.Claim)) > 0 { // another writer gave its attempt a lease
+		return s.changeLane(ctx, wait)
+	}
+	if err := s.dequeue(ctx, wait); err != nil {
+		return err
+	}
+	lease, err := store.Get[domain.CapacityLease](ctx, s.tx, wait.LeaseID)
+	if lease == nil || lease.State != domain.Pending { // another writer ended it
+		return err
+	}
+	granted, token, err := s.grant(ctx, lease, wait.Claim, turn.Overtakes)
+	if err != nil {
+		return err
+	}
+	terms := store.From[domain.LeaseTerms](s.tx).Where(store.Eq("LeaseId", lease.ID))
+	if _, err := terms.Update(ctx, store.Set("FencingToken", token)); err != nil {
+		return err
+	}
+	return s.write(ctx, lease, granted, command.Change{Step: StepAdmit})
+}
+
+// grant returns the lease as granted, for the caller to write, and its fencing token. front is the
+// wait that it overtakes, or nil.
+func (s *session) grant(ctx context.Context, lease *domain.CapacityLease, claim domain.Claim, front *domain.LeaseWait) (*domain.CapacityLease, int64, error) {
+	if front != nil {
+		overtaken := *front
+		overtaken.Overtaken++
+		s.search.forget(front.LaneID)
+		if err := store.Update(ctx, s.tx, front, &overtaken); err != nil {
+			return nil, 0, err
+		}
+	}
+	runHeld, attemptHeld := s.Holds(claim.Party)
+	granted := lease.Grant(s.Now, claim.TTLSeconds)
+	s.Enter(granted)
+	if !runHeld {
+		if err := s.separate(ctx, "RunId", lease.RunID); err != nil {
+			return nil, 0, err
+		}
+	}
+	if !attemptHeld {
+		if err := s.separate(ctx, "AttemptId", lease.AttemptID); err != nil {
+			return nil, 0, err
+		}
+	}
+	s.counters.LastFencingToken++
+	return granted, s.counters.LastFencingToken, nil
+}
+
+// separate takes the waits of a run or an attempt that has come to hold a lease out of shared lanes.
+func (s *session) separate(ctx context.Context, column string, id *uuid.UUID) error {
+	if id == nil || len(s.Lanes) == 0 {
+		return nil
+	}
+	waits, err := s.waits().Where(store.Eq(column, id), store.Eq("SharesLane", true)).All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, wait := range waits {
+		if err := s.changeLane(ctx, wait); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) changeLane(ctx context.Context, wait *domain.LeaseWait) error {
+	moved := *wait
+	s.Leave(wait)
+	s.Join(&moved, s.counters)
+	s.search.forget(wait.LaneID)
+	s.search.forget(moved.LaneID)
+	return store.Update(ctx, s.tx, wait, &moved)
+}
+
+func (s *session) enqueue(ctx context.Context, wait *domain.LeaseWait) error {
+	s.counters.LastTicket++
+	s.counters.Review(wait.Deadline)
+	wait.Ticket = s.counters.LastTicket
+	s.Join(wait, s.counters)
+	return store.Insert(ctx, s.tx, wait)
+}
+
+// dequeue takes up to store.MaxKeys waits out of the queue.
+func (s *session) dequeue(ctx context.Context, waits ...*domain.LeaseWait) error {
+	if len(waits) == 0 {
+		return nil
+	}
+	tickets := make([]int64, len(waits))
+	for i, wait := range waits {
+		tickets[i] = wait.Ticket
+		s.Leave(wait)
+		s.search.forget(wait.LaneID)
+	}
+	_, err := s.waits().Where(store.In("Ticket", tickets...)).Delete(ctx)
+	return err
+}
+
+// dismiss takes every wait that the query selects out of the queue, and ends its lease.
+func (s *session) dismiss(ctx context.Context, selected store.Query[domain.LeaseWait], state domain.LeaseState, step, why string) error {
+	for {
+		waits, err := selected.Limit(store.MaxKeys).All(ctx)
+		if len(waits) == 0 {
+			return err
+		}
+		if err := s.dequeue(ctx, waits...); err != nil {
+			return err
+		}
+		ids := make([]uuid.UUID, len(waits))
+		for i, wait := range waits {
+			ids[i] = wait.LeaseID
+		}
+		leases, err := leasesByID(ctx, s.tx, ids)
+		if err != nil {
+			return err
+		}
+		var pending []uuid.UUID
+		for id, lease := range leases {
+			if lease.State == domain.Pending {
+				pending = append(pending, id)
+				s.record(lease, command.Change{From: lease.State, To: state, Step: step, Detail: why})
+			}
+		}
+		ending := store.From[domain.CapacityLease](s.tx).Where(store.In("LeaseId", pending...))
+		if _, err := ending.Update(ctx, store.Set("State", state), store.Set("ReleasedAt", s.Now)); err != nil {
+			return err
+		}
+	}
+}
+
+// denyLarger denies the selected waits that are larger than the ceiling, and so can never fit.
+func (s *session) denyLarger(ctx context.Context, selected store.Cond, ceiling domain.Resources, why string) error {
+	larger := store.Or(store.Gt("Cpu", ceiling.CPU), store.Gt("MemoryGb", ceiling.MemoryGb))
+	return s.dismiss(ctx, s.waits().Where(selected, larger), domain.Denied, StepDeny, why)
+}

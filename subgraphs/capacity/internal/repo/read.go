@@ -1,0 +1,156 @@
+package repo
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
+)
+
+// ReadStanding reads what decides who may run.
+func ReadStanding(ctx context.Context, r store.Reader, now time.Time) (_ *domain.Standing, err error) {
+	s := &domain.Standing{Now: now}
+	if s.Pools, err = store.From[domain.WorkerPool](r).All(ctx); err != nil {
+		return nil, err
+	}
+	if s.Shapes, err = store.From[domain.NodeShape](r).All(ctx); err != nil {
+		return nil, err
+	}
+	if s.Quotas, err = store.From[domain.Quota](r).All(ctx); err != nil {
+		return nil, err
+	}
+	if s.Granted, err = granted(r).All(ctx); err != nil {
+		return nil, err
+	}
+	if s.Lanes, err = store.From[domain.Lane](r).All(ctx); err != nil {
+		return nil, err
+	}
+	s.Today, err = finishedUse(ctx, r, domain.Days{First: domain.DayOf(now), Last: domain.DayOf(now)}, now)
+	return s, err
+}
+
+func granted(r store.Reader) store.Query[domain.CapacityLease] {
+	return store.From[domain.CapacityLease](r).Where(store.Eq("State", domain.Granted))
+}
+
+// InStates selects the leases that read as one of the states at that time, or with none all leases.
+// It is domain.CapacityLease.AsOf in SQL.
+func InStates(states []domain.LeaseState, now time.Time) store.Cond {
+	other := store.Not(store.Eq("State", domain.Granted))
+	switch held, expired := slices.Contains(states, domain.Granted), slices.Contains(states, domain.Expired); {
+	case held && !expired:
+		return store.And(store.In("State", states...), store.Or(other, store.IsNull("ExpiresAt"), store.Gt("ExpiresAt", now)))
+	case expired && !held:
+		return store.And(store.In("State", append(slices.Clone(states), domain.Granted)...), store.Or(other, store.Le("ExpiresAt", now)))
+	}
+	return store.IfAny("State", states)
+}
+
+// ReadLedger returns what all leases have used on the days, by now.
+func ReadLedger(ctx context.Context, r store.Reader, days domain.Days, now time.Time) (*domain.Ledger, error) {
+	entries, err := finishedUse(ctx, r, days, now)
+	if err != nil {
+		return nil, err
+	}
+	ledger := domain.NewLedger(days, entries...)
+	held, err := granted(r).All(ctx)
+	for _, lease := range held {
+		ledger.Enter(lease, now)
+	}
+	return ledger, err
+}
+
+// finishedUse returns what finished leases used on the days. An attached database has no stored
+// sums, so there they come from the leases.
+func finishedUse(ctx context.Context, r store.Reader, days domain.Days, now time.Time) ([]*domain.LedgerEntry, error) {
+	if stored := store.From[domain.LedgerEntry](r); !stored.Absent() {
+		return stored.Where(store.Ge("Day", days.First), store.Le("Day", days.Last)).All(ctx)
+	}
+	leases, err := store.From[domain.CapacityLease](r).Where(
+		store.Not(store.Eq("State", domain.Granted)),
+		store.Le("GrantedAt", (days.Last+1).Start().Add(-time.Microsecond)),
+		store.Or(store.Ge("ReleasedAt", days.First.Start()), store.And(store.IsNull("ReleasedAt"), store.Ge("ExpiresAt", days.First.Start()))),
+	).All(ctx)
+	ledger := domain.NewLedger(days)
+	for _, lease := range leases {
+		ledger.Enter(lease, now)
+	}
+	return ledger.Entries(), err
+}
+
+// Place is a wait's ticket for a pool.
+type Place struct {
+	PoolID string
+	Ticket int64
+}
+
+// Positions returns the position of each place in its pool's queue, with two statements a pool.
+func Positions(ctx context.Context, r store.Reader, places []Place) ([]int, error) {
+	tickets := map[string][]int64{}
+	for _, place := range places {
+		tickets[place.PoolID] = append(tickets[place.PoolID], place.Ticket)
+	}
+	stretches := map[string]stretch{}
+	for poolID, wanted := range tickets {
+		var err error
+		if stretches[poolID], err = readStretch(ctx, r, poolID, slices.Min(wanted), slices.Max(wanted)); err != nil {
+			return nil, err
+		}
+	}
+	positions := make([]int, len(places))
+	for i, place := range places {
+		s := stretches[place.PoolID]
+		passed, _ := slices.BinarySearch(s.tickets, place.Ticket)
+		positions[i] = s.ahead + passed + 1
+	}
+	return positions, nil
+}
+
+// stretch is a part of a pool's queue, with the number of waits before it.
+type stretch struct {
+	ahead   int
+	tickets []int64
+}
+
+func readStretch(ctx context.Context, r store.Reader, poolID string, first, last int64) (s stretch, err error) {
+	queue := store.From[domain.LeaseWait](r).Where(store.Eq("PoolId", poolID))
+	if s.ahead, err = queue.Where(store.Lt("Ticket", first)).Count(ctx); err != nil || first == last {
+		return s, err
+	}
+	between, err := queue.Where(store.Ge("Ticket", first), store.Lt("Ticket", last)).Totals(ctx, []string{"Ticket"})
+	for _, wait := range between {
+		s.tickets = append(s.tickets, wait.Row.Ticket)
+	}
+	return s, err
+}
+
+// DesiredSize returns the nodes that a pool's leases and queue need, or nil if their shape is not
+// known. It reads the queue only as far as that could change the answer.
+func DesiredSize(ctx context.Context, r store.Reader, standing *domain.Standing, poolID string) (*int, error) {
+	const step = 200
+	sizing := standing.Sizing(poolID)
+	if sizing == nil {
+		return nil, nil
+	}
+	var reached int64
+	for projects := sizing.Projects(); len(projects) > 0; projects = sizing.Projects() {
+		queue := store.From[domain.LeaseWait](r).Where(store.Eq("PoolId", poolID), store.Gt("Ticket", reached))
+		if len(projects) <= store.MaxKeys {
+			queue = queue.Where(store.In("ProjectId", projects...))
+		}
+		waits, err := queue.Limit(step).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, wait := range waits {
+			sizing.Consider(wait)
+			reached = wait.Ticket
+		}
+		if len(waits) < step {
+			break
+		}
+	}
+	return new(sizing.Size()), nil
+}

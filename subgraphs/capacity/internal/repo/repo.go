@@ -1,0 +1,77 @@
+// Package repo runs the capacity service's commands and background work, each as one transaction.
+package repo
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/watch"
+)
+
+// Repo is the service's tables, with the policy that orders the queue.
+type Repo struct {
+	DB     *store.DB
+	Policy domain.Policy
+	// Leases follows the state and expiry of leases. One that does not exist is nil.
+	Leases *watch.Hub[uuid.UUID, *domain.CapacityLease]
+}
+
+// New returns the repo of a database.
+func New(db *store.DB, policy domain.Policy) *Repo {
+	r := &Repo{DB: db, Policy: policy}
+	r.Leases = watch.New(r.pollLeases)
+	return r
+}
+
+// PoolSubject names a pool's history.
+func PoolSubject(id string) command.Subject { return command.SubjectOf("pool", id) }
+
+// QuotaSubject names a quota's history.
+func QuotaSubject(id uuid.UUID) command.Subject { return command.SubjectOf("quota", id) }
+
+// LeaseSubject names a lease's history.
+func LeaseSubject(id uuid.UUID) command.Subject { return command.SubjectOf("lease", id) }
+
+// The steps that the service takes by itself, as the history names them.
+const (
+	StepAdmit   = "admit"
+	StepDeny    = "deny"
+	StepExpire  = "expire"
+	StepTimeOut = "timeOut"
+)
+
+// WhyExpired is the detail of an expiry's history entry.
+const WhyExpired = "it was not renewed in time"
+
+func (r *Repo) pollLeases(ctx context.Context, tenant string, ids []uuid.UUID, last []*domain.CapacityLease) ([]*domain.CapacityLease, error) {
+	// The time comes first: an expiry that a later renewal has moved must not read as passed.
+	now := r.DB.Now()
+	stored, err := leasesByID(ctx, r.DB.Tenant(tenant), ids)
+	leases := make([]*domain.CapacityLease, len(ids))
+	for i, id := range ids {
+		if leases[i] = stored[id].AsOf(now); sameProgress(leases[i], last[i]) {
+			leases[i] = last[i]
+		}
+	}
+	return leases, err
+}
+
+func sameProgress(a, b *domain.CapacityLease) bool {
+	if a == nil || b == nil || a.State != b.State {
+		return false
+	}
+	return a.ExpiresAt == b.ExpiresAt || (a.ExpiresAt != nil && b.ExpiresAt != nil && a.ExpiresAt.Equal(*b.ExpiresAt))
+}
+
+func leasesByID(ctx context.Context, r store.Reader, ids []uuid.UUID) (map[uuid.UUID]*domain.CapacityLease, error) {
+	leases, err := store.From[domain.CapacityLease](r).Where(store.In("LeaseId", ids...)).All(ctx)
+	byID := make(map[uuid.UUID]*domain.CapacityLease, len(leases))
+	for _, lease := range leases {
+		byID[lease.ID] = lease
+	}
+	return byID, err
+}

@@ -1,0 +1,79 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/google/uuid"
+
+	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/retention"
+)
+
+// Sweep does what the passing of time asks for: it records expiries, cancels waits that are past
+// their deadline, and admits what then fits. It writes only for tenants with something due.
+func (r *Repo) Sweep(ctx context.Context) error {
+	all, now := r.DB.AcrossTenants(), r.DB.Now()
+	tenants, err := granted(all).Where(store.Le("ExpiresAt", now)).Tenants(ctx)
+	if err != nil {
+		return err
+	}
+	toReview, err := store.From[domain.Counters](all).Where(store.Le("ReviewAt", now)).Tenants(ctx)
+	maps.Copy(tenants, toReview)
+	failures := []error{err}
+	for tenant := range tenants {
+		err := command.Background(ctx, r.DB, tenant, command.System, "sweep", func(tx *command.Tx) error {
+			s, err := r.begin(ctx, tx)
+			if err != nil {
+				return err
+			}
+			return s.save(ctx)
+		})
+		if err != nil {
+			failures = append(failures, fmt.Errorf("tenant %q: %w", tenant, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// Purge deletes the finished leases that are past their period, and the sums of days as old.
+func Purge(ctx context.Context, db *store.DB, dryRun bool) ([]service.Purged, error) {
+	cutoff := retention.DaysAgo(db, retention.InForce.LeaseDays)
+	purged, err := retention.Sweep(ctx, db, dryRun, retention.Rule[domain.CapacityLease, uuid.UUID]{
+		Kind: "leases",
+		Due:  store.And(store.Lt("ReleasedAt", cutoff), store.In("State", domain.FinalStates...)),
+		Key:  func(lease *domain.CapacityLease) uuid.UUID { return lease.ID },
+		Children: func(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
+			if _, err := store.From[domain.LeaseTerms](tx).Where(store.In("LeaseId", ids...)).Delete(ctx); err != nil {
+				return err
+			}
+			return command.ForgetEach(ctx, tx, ids, LeaseSubject)
+		},
+	})
+	if err == nil && !dryRun {
+		err = purgeLedger(ctx, db, store.Lt("Day", domain.DayOf(cutoff)))
+	}
+	return []service.Purged{purged}, err
+}
+
+func purgeLedger(ctx context.Context, db *store.DB, due store.Cond) error {
+	tenants, err := store.From[domain.LedgerEntry](db.AcrossTenants()).Where(due).Tenants(ctx)
+	if err != nil {
+		return err
+	}
+	for tenant := range tenants {
+		err := db.Write(ctx, tenant, func(tx *store.Tx) error {
+			_, err := store.From[domain.LedgerEntry](tx).Where(due).Delete(ctx)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package resolver
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/gql"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/load"
+)
+
+func (query) WorkerPool(ctx context.Context, id string) (*domain.WorkerPool, error) {
+	return load.ByName[domain.WorkerPool](ctx, id, domain.IDLength)
+}
+
+func (query) WorkerPools(ctx context.Context, filter *domain.WorkerPoolFilter, first *int, after *string) (*graph.Connection[*domain.WorkerPool], error) {
+	filter = cmp.Or(filter, &domain.WorkerPoolFilter{})
+	return load.Page[domain.WorkerPool](ctx, store.Order{}, load.Root, first, after,
+		store.IfAny("State", filter.States),
+		store.IfAny("Kind", filter.Kinds),
+		store.IfSet(store.Eq, "Region", filter.Region))
+}
+
+func (entities) FindWorkerPoolByID(ctx context.Context, id string) (*domain.WorkerPool, error) {
+	return load.One[domain.WorkerPool](ctx, id)
+}
+
+func (entities) FindSandboxLeaseByID(_ context.Context, id string) (*domain.SandboxLease, error) {
+	return &domain.SandboxLease{ID: id}, nil
+}
+
+func (sandboxLease) Pool(ctx context.Context, s *domain.SandboxLease) (*domain.WorkerPool, error) {
+	return load.One[domain.WorkerPool](ctx, s.PoolID)
+}
+
+func (pool) NodeCPU(ctx context.Context, p *domain.WorkerPool) (*decimal.Decimal, error) {
+	shape, err := load.One[domain.NodeShape](ctx, p.ID)
+	if shape == nil {
+		return nil, err
+	}
+	return &shape.CPU, nil
+}
+
+func (pool) NodeMemoryGb(ctx context.Context, p *domain.WorkerPool) (*decimal.Decimal, error) {
+	shape, err := load.One[domain.NodeShape](ctx, p.ID)
+	if shape == nil {
+		return nil, err
+	}
+	return &shape.MemoryGb, nil
+}
+
+func (r pool) DesiredSize(ctx context.Context, p *domain.WorkerPool) (*int, error) {
+	now, err := r.root.present(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return once(ctx, "desired size", p.ID, func(ctx context.Context, id string) (*int, error) {
+		return repo.DesiredSize(ctx, load.Scope(ctx), now.standing, id)
+	})
+}
+
+func (r pool) Load(ctx context.Context, p *domain.WorkerPool) (*domain.WorkerPoolLoad, error) {
+	now, err := r.root.present(ctx)
+	if err != nil || now.Sites[p.ID] == nil {
+		return nil, err
+	}
+	return now.Sites[p.ID].Load(), nil
+}
+
+func (pool) QueueLength(ctx context.Context, p *domain.WorkerPool) (*int, error) {
+	pending := load.From[domain.CapacityLease](ctx).Where(store.Eq("State", domain.Pending))
+	length, err := load.Count(ctx, pending, load.By("PoolId", p.ID))
+	return &length, err
+}
+
+func (pool) History(ctx context.Context, p *domain.WorkerPool, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error) {
+	return command.History(ctx, repo.PoolSubject(p.ID), first, after)
+}
+
+func (r pool) AvailableActions(ctx context.Context, p *domain.WorkerPool) ([]*command.Action, error) {
+	leased, err := r.Load(ctx, p)
+	if leased == nil {
+		return nil, err
+	}
+	return command.Actions(ctx, p.Options(leased.Leases)), nil
+}
+
+func poolPayload(p *domain.WorkerPool, err error) (*gql.WorkerPoolPayload, error) {
+	refusals, err := command.UserErrors(err)
+	return &gql.WorkerPoolPayload{Pool: p, UserErrors: refusals}, err
+}
+
+func (m mutation) WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput) (*gql.WorkerPoolPayload, error) {
+	return poolPayload(m.repo.UpsertPool(ctx, &input))
+}
+
+func (m mutation) WorkerPoolResize(ctx context.Context, id string, currentSize int, _ *string) (*gql.WorkerPoolPayload, error) {
+	return poolPayload(m.repo.ResizePool(ctx, id, currentSize))
+}
+
+func (m mutation) WorkerPoolActivate(ctx context.Context, id string, _ *string) (*gql.WorkerPoolPayload, error) {
+	return poolPayload(m.repo.MovePool(ctx, id, domain.Active))
+}
+
+func (m mutation) WorkerPoolDrain(ctx context.Context, id string, _ *string) (*gql.WorkerPoolPayload, error) {
+	return poolPayload(m.repo.MovePool(ctx, id, domain.Draining))
+}
+
+func (m mutation) WorkerPoolTakeOffline(ctx context.Context, id string, _ *string) (*gql.WorkerPoolPayload, error) {
+	return poolPayload(m.repo.MovePool(ctx, id, domain.Offline))
+}
+
+func (m mutation) WorkerPoolRetire(ctx context.Context, id string, _ *string) (*gql.WorkerPoolPayload, error) {
+	return poolPayload(m.repo.MovePool(ctx, id, domain.Retired))
+}

@@ -1,0 +1,71 @@
+package resolver
+
+import (
+	"context"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/gql"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/entity"
+	"github.com/rungraph/rungraph/subgraphs/internal/load"
+)
+
+func (query) Quota(ctx context.Context, id string) (*domain.Quota, error) {
+	return load.ByGUID[domain.Quota](ctx, id)
+}
+
+func (query) Quotas(ctx context.Context, first *int, after *string) (*graph.Connection[*domain.Quota], error) {
+	return load.Page[domain.Quota](ctx, store.Order{}, load.Root, first, after)
+}
+
+func (query) TenantQuota(ctx context.Context) (*domain.Quota, error) {
+	return load.From[domain.Quota](ctx).Where(store.IsNull("ProjectId")).First(ctx)
+}
+
+func (project) Quota(ctx context.Context, p *entity.Project) (*domain.Quota, error) {
+	return load.First(ctx, load.From[domain.Quota](ctx), load.By("ProjectId", p.ID))
+}
+
+func (r root) quotaUsage(ctx context.Context, project *string) (*domain.QuotaUsage, error) {
+	now, err := r.present(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return now.Usage(project), nil
+}
+
+func (r query) TenantQuotaUsage(ctx context.Context) (*domain.QuotaUsage, error) {
+	return r.root.quotaUsage(ctx, nil)
+}
+
+func (r project) QuotaUsage(ctx context.Context, p *entity.Project) (*domain.QuotaUsage, error) {
+	return r.root.quotaUsage(ctx, &p.ID)
+}
+
+func (r quota) Usage(ctx context.Context, q *domain.Quota) (*domain.QuotaUsage, error) {
+	return r.root.quotaUsage(ctx, q.ProjectID)
+}
+
+func (quota) History(ctx context.Context, q *domain.Quota, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error) {
+	return command.History(ctx, repo.QuotaSubject(q.ID), first, after)
+}
+
+func (quota) AvailableActions(ctx context.Context, q *domain.Quota) ([]*command.Action, error) {
+	return command.Actions(ctx, q.Options()), nil
+}
+
+func quotaPayload(q *domain.Quota, err error) (*gql.QuotaPayload, error) {
+	refusals, err := command.UserErrors(err)
+	return &gql.QuotaPayload{Quota: q, UserErrors: refusals}, err
+}
+
+func (m mutation) QuotaSet(ctx context.Context, input domain.QuotaInput) (*gql.QuotaPayload, error) {
+	return quotaPayload(m.repo.SetQuota(ctx, &input))
+}
+
+func (m mutation) QuotaDelete(ctx context.Context, id string, _ *string) (*gql.QuotaPayload, error) {
+	return quotaPayload(m.repo.DeleteQuota(ctx, id))
+}

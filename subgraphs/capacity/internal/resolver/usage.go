@@ -1,0 +1,56 @@
+package resolver
+
+import (
+	"context"
+
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
+	"github.com/rungraph/rungraph/subgraphs/internal/entity"
+	"github.com/rungraph/rungraph/subgraphs/internal/load"
+	"github.com/rungraph/rungraph/subgraphs/internal/rule"
+)
+
+func (lease) Usage(ctx context.Context, l *domain.CapacityLease) (*domain.CapacityUsage, error) {
+	return l.UsedBy(load.Now(ctx)), nil
+}
+
+func (run) CapacityUsage(ctx context.Context, r *entity.Run) (*domain.CapacityUsage, error) {
+	return usageOf(ctx, load.By("RunId", r.ID))
+}
+
+func (attempt) CapacityUsage(ctx context.Context, a *entity.Attempt) (*domain.CapacityUsage, error) {
+	return usageOf(ctx, load.By("AttemptId", a.ID))
+}
+
+func usageOf(ctx context.Context, parent load.Parent) (*domain.CapacityUsage, error) {
+	theirs, err := load.All(ctx, load.From[domain.CapacityLease](ctx), parent)
+	var total domain.CapacityUsage
+	for _, l := range theirs {
+		if used := l.UsedBy(load.Now(ctx)); used != nil {
+			total.Add(*used)
+		}
+	}
+	return &total, err
+}
+
+func (query) CapacityReport(ctx context.Context, during *rule.TimeRange) (*domain.CapacityReport, error) {
+	return report(ctx, nil, during)
+}
+
+func (project) CapacityReport(ctx context.Context, p *entity.Project, during *rule.TimeRange) (*domain.CapacityReport, error) {
+	return report(ctx, &p.ID, during)
+}
+
+func report(ctx context.Context, project *string, during *rule.TimeRange) (*domain.CapacityReport, error) {
+	days, err := domain.ReportDays(during, load.Now(ctx))
+	if err != nil {
+		return nil, err
+	}
+	ledger, err := once(ctx, "ledger", days, func(ctx context.Context, days domain.Days) (*domain.Ledger, error) {
+		return repo.ReadLedger(ctx, load.Scope(ctx), days, load.Now(ctx))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ledger.Report(project), nil
+}
