@@ -19,14 +19,18 @@ const (
 	object
 )
 
-// value is a JSON value. It holds no pointers, so the garbage collector never scans an arena.
+// span locates a value. A scalar is body[start:end] of its fetch. The slots of an object, or the
+// items of a list, are values[start:end], and values[start-1] is their header: its start is the
+// object's variant, and its end the last visit.
+type span struct{ start, end uint32 }
+
+// value is a JSON value. It holds no pointers, so the garbage collector never scans an arena, and
+// no more than four fields, so the compiler keeps it in registers.
 type value struct {
-	// A scalar is body[start:end] of its fetch. The slots of an object, or the items of a list, are
-	// values[start:end], and values[start-1] is their header.
-	start, end uint32
+	span
 	// notes indexes arena.notes. Zero is none.
 	notes uint32
-	fetch uint32
+	fetch uint16
 	kind  kind
 }
 
@@ -51,7 +55,7 @@ func (a *arena) allocate(k kind, n int) value {
 	start := len(a.values) + 1
 	a.values = slices.Grow(a.values, n+1)[:start+n]
 	clear(a.values[start-1:])
-	return value{kind: k, start: uint32(start), end: uint32(start + n)}
+	return value{kind: k, span: span{uint32(start), uint32(start + n)}}
 }
 
 func (a *arena) newObject(shape *plan.Shape) value {

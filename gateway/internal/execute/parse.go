@@ -75,7 +75,12 @@ func (p *parser) value(shape *plan.Shape, lists int) value {
 		p.annotate(&wrong, note{fault: unfit(p.fetch)})
 		return wrong
 	}
-	return value{kind: scalar, fetch: uint32(p.fetch.ID), start: uint32(start), end: uint32(p.At)}
+	return p.scalar(start)
+}
+
+// scalar returns the value that has just been skipped.
+func (p *parser) scalar(start int) value {
+	return value{kind: scalar, fetch: uint16(p.fetch.ID), span: span{uint32(start), uint32(p.At)}}
 }
 
 func (p *parser) list(shape *plan.Shape, lists int) value {
@@ -88,13 +93,13 @@ func (p *parser) list(shape *plan.Shape, lists int) value {
 	}
 	v := p.allocate(list, len(p.pending)-base)
 	copy(p.members(v), p.pending[base:])
-	v.fetch, p.pending = uint32(p.fetch.ID), p.pending[:base]
+	v.fetch, p.pending = uint16(p.fetch.ID), p.pending[:base]
 	return v
 }
 
 func (p *parser) object(shape *plan.Shape) value {
 	v := p.newObject(shape)
-	v.fetch = uint32(p.fetch.ID)
+	v.fetch = uint16(p.fetch.ID)
 	next := 0
 	for more := p.Open('}'); more; more = p.More('}') {
 		slot := p.member(shape, next)
@@ -102,10 +107,18 @@ func (p *parser) object(shape *plan.Shape) value {
 			p.Skip()
 			continue
 		}
-		member := p.value(slot.Shape, slot.Lists)
-		*p.slot(v, slot), next = member, slot.Index+1
-		if slot == shape.Typename && member.kind == scalar && p.Data[member.start] == '"' {
-			p.setVariant(v, shape.Variant(scan.Text(p.Data[member.start:member.end])))
+		next = slot.Index + 1
+		if slot.Shape != nil || slot.Lists > 0 || p.Peek() != '"' {
+			member := p.value(slot.Shape, slot.Lists)
+			*p.slot(v, slot) = member
+			continue
+		}
+		// Most members are strings.
+		start := p.At
+		p.SkipString()
+		*p.slot(v, slot) = p.scalar(start)
+		if slot == shape.Typename && p.Err == nil {
+			p.setVariant(v, shape.Variant(scan.Text(p.Data[start:p.At])))
 		}
 	}
 	return v

@@ -36,6 +36,9 @@ func (p *planning) fetches() []*Fetch {
 	)
 	// A step is created after those that it waits for.
 	for _, s := range p.steps {
+		if len(fetches) == maxFetches {
+			p.fail("the operation needs more than %d fetches", maxFetches)
+		}
 		if !p.spend(len(s.after)) {
 			return nil
 		}

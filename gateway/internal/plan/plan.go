@@ -116,6 +116,9 @@ const (
 	Enum
 )
 
+// maxFetches lets the ID of a fetch fit in 16 bits.
+const maxFetches = 1 << 16
+
 // Fetch is one request to a subgraph.
 type Fetch struct {
 	ID       int

@@ -3,9 +3,11 @@
 package scan
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 )
 
@@ -89,7 +91,7 @@ func (s *Scanner) Key() []byte {
 		return nil
 	}
 	start := s.At
-	s.skipString()
+	s.SkipString()
 	end := s.At
 	if s.Peek() != ':' {
 		s.unexpected()
@@ -115,7 +117,7 @@ func (s *Scanner) skip(depth int) {
 	}
 	switch s.Peek() {
 	case '"':
-		s.skipString()
+		s.SkipString()
 	case '{':
 		for more := s.Open('}'); more; more = s.More('}') {
 			s.Key()
@@ -153,9 +155,21 @@ var special = func() (table [256]bool) {
 	return table
 }()
 
-func (s *Scanner) skipString() {
+// plainBytes counts the bytes at the start of a word, in little-endian order, that are not special.
+func plainBytes(word uint64) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// Subtracting borrows from a byte's high bit if the byte is smaller: zero, after the XOR.
+	found := (word ^ '"'*ones - ones) | (word ^ '\\'*ones - ones) | (word - ' '*ones)
+	return bits.TrailingZeros64(found&^word&highs) / 8
+}
+
+// SkipString checks the string that Peek has shown.
+func (s *Scanner) SkipString() {
 	data, at := s.Data, s.At+1
 	for {
+		for plain := 8; plain == 8 && at+8 <= len(data); at += plain {
+			plain = plainBytes(binary.LittleEndian.Uint64(data[at:]))
+		}
 		for at < len(data) && !special[data[at]] {
 			at++
 		}

@@ -39,6 +39,9 @@ func readLinks(document *ast.SchemaDocument) (links, error) {
 		for _, directive := range schema.Directives.ForNames("link") {
 			linked, version := readLink(directive)
 			purpose := text(directive, "for")
+			if purpose == "" && linked.name == "policy" {
+				purpose = "SECURITY"
+			}
 			known := strings.HasPrefix(linked.url, specifications) && slices.Contains(implemented[linked.name], version)
 			if purpose != "" && !known {
 				return nil, fmt.Errorf("the supergraph needs %s for %s, which this gateway does not implement", linked.url, purpose)
