@@ -5,8 +5,6 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/lexer"
 	"github.com/vektah/gqlparser/v2/parser"
-	"github.com/vektah/gqlparser/v2/validator"
-	"github.com/vektah/gqlparser/v2/validator/rules"
 
 	"github.com/rungraph/rungraph/internal/wire"
 )
@@ -17,8 +15,6 @@ const (
 	expansionFactor = 10
 	// maxNameBytes keeps a name from multiplying in suggestions, errors and subgraph documents.
 	maxNameBytes = 1024
-	// maxValidationErrors is where graphql-js stops too.
-	maxValidationErrors = 100
 )
 
 // Parse parses a query and applies the limits on its shape, in time linear in its length. It
@@ -65,34 +61,6 @@ func (l Limits) scan(source *ast.Source) *gqlerror.Error {
 			return Exceeded("nesting", "nesting", l.Nesting)
 		}
 	}
-}
-
-// Validate applies the specification's rules to a document that Parse returned, and stops at 100
-// errors. Each error has a code.
-func Validate(schema *ast.Schema, document *ast.QueryDocument) (errs gqlerror.List) {
-	// The walker has no way to stop, so a full list unwinds it.
-	type full struct{}
-	defer func() {
-		if cause := recover(); cause != nil && cause != (full{}) {
-			panic(cause)
-		}
-	}()
-	capped := rules.NewRules()
-	for name, rule := range rules.NewDefaultRules().GetInner() {
-		capped.AddRule(name, func(events *validator.Events, _ validator.AddErrFunc) {
-			rule(events, func(options ...validator.ErrorOption) {
-				err := &gqlerror.Error{Rule: name}
-				for _, option := range options {
-					option(err)
-				}
-				if errs = append(errs, withCode(err, wire.CodeValidationFailed)); len(errs) == maxValidationErrors {
-					panic(full{})
-				}
-			})
-		})
-	}
-	validator.ValidateWithRules(schema, document, capped)
-	return errs
 }
 
 func withCode(err *gqlerror.Error, code string) *gqlerror.Error {

@@ -11,7 +11,7 @@ import (
 	"github.com/rungraph/rungraph/internal/limits"
 )
 
-var schema = gqlparser.MustLoadSchema(&ast.Source{Input: `type Query { a(n: Int, list: [Int]): Int, b: Int, q: Query }`})
+var schema = gqlparser.MustLoadSchema(&ast.Source{Input: `scalar JSON type Query { a(n: Int, list: [Int], json: JSON): Int, b: Int, q: Query }`})
 
 // numbered joins n copies of a format, in which # is the copy's number and + the next.
 func numbered(n int, format string) string {
@@ -70,9 +70,10 @@ var costly = []struct {
 	{"one field repeated", "{" + strings.Repeat("a ", 20_000) + "}", 0},
 	{"one selection repeated", "{" + strings.Repeat("q { a b } ", 6000) + "}", 0},
 	{"many fragments side by side", "{" + numbered(4000, "...F#") + "}" + numbered(4000, "fragment F# on Query { a }"), 0},
-	{"one conflict among repeats", "{" + strings.Repeat("a ", 19_000) + "a: b }", 100},
+	{"one conflict among repeats", "{" + strings.Repeat("a ", 19_000) + "a: b }", 14},
 	{"conflicting arguments", "{" + numbered(8000, "a(n: #)") + "}", 100},
 	{"a conflict among long arguments", "{" + strings.Repeat("a(list: ["+strings.Repeat("1 ", 40)+"]) ", 1000) + "a }", 100},
+	{"a conflict among object arguments", "{" + strings.Repeat("a(json: {"+numbered(9, "f#: 1")+"}) ", 1400) + "a }", 100},
 	{"unknown fields", "{" + numbered(20_000, "c#") + "}", 100},
 	{"many variables", "query(" + numbered(5000, "$v#: Int") + ") { a(list: [" + numbered(5000, "$v#") + strings.Repeat("$v4999 ", 9000) + "]) }", 0},
 	{"one fragment in many operations", numbered(400, "query Q# { ...F }") + "fragment F on Query {" + strings.Repeat("a ", 1200) + "}", 0},
@@ -90,6 +91,21 @@ func TestValidationStopsAtAHundredErrors(t *testing.T) {
 	for _, c := range costly {
 		if got := validate(t, c.query); got != c.errors {
 			t.Errorf("%s: %d errors, want %d", c.name, got, c.errors)
+		}
+	}
+}
+
+func TestOnlyAFewErrorsGetSuggestions(t *testing.T) {
+	for query, want := range map[string]string{
+		"{ a(lost: 1) }": `Unknown argument "lost" on field "Query.a". Did you mean "list"?`,
+		"{" + numbered(6, "a#: a(lost: 1)") + "}": `Unknown argument "lost" on field "Query.a".`,
+	} {
+		document, err := limits.Default().Parse(query)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := limits.Validate(schema, document)[0].Message; got != want {
+			t.Errorf("%s: got %s, want %s", query, got, want)
 		}
 	}
 }

@@ -85,7 +85,7 @@ func TestSupergraphsThatAreRefused(t *testing.T) {
 		{"requiresScopes/v0.1", "requiresScopes/v2.0", "needs https://specs.apollo.dev/requiresScopes/v2.0"},
 		{"join/v0.3", "join/v9.0", "needs https://specs.apollo.dev/join/v9.0"},
 		{sdl, "type Query { a: Int }", "this is not a supergraph"},
-		{"type Query", "type Query {", "supergraph:19:"},
+		{"type Query", "type Query {", "supergraph:18:14: Expected Name"},
 		{"enum j__Graph", "enum Graph", "lists no subgraphs"},
 		{"query: Query", "query: Root", "has no query type"},
 		{"@j__field(graph: A)", "@j__field(graph: B)", `type User of the supergraph: field name: @j__field names the unknown graph "B"`},
