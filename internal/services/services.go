@@ -13,6 +13,7 @@ import (
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity"
 	"github.com/rungraph/rungraph/subgraphs/compute"
+	"github.com/rungraph/rungraph/subgraphs/tools"
 )
 
 // All returns the services, in the order in which a run meets them.
@@ -22,7 +23,7 @@ func All() []service.Service {
 
 		compute.New(),
 
-		// tools
+		tools.New(),
 
 		// pipelines
 

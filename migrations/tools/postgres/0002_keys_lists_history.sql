@@ -4,16 +4,20 @@ ALTER TABLE "ToolDescriptors" DROP CONSTRAINT "PK_ToolDescriptors";
 ALTER TABLE "ToolDescriptors" ADD CONSTRAINT "PK_ToolDescriptors" PRIMARY KEY ("TenantId", "ToolId", "Version");
 CREATE INDEX "IX_ToolDescriptors_Release" ON "ToolDescriptors" ("TenantId", "ReleaseId", "ToolId", "Version");
 CREATE INDEX "IX_Invocations_Newest" ON "ToolInvocations" ("TenantId", "StartedAt", "InvocationId");
-CREATE INDEX "IX_Invocations_State_Newest" ON "ToolInvocations" ("TenantId", "State", "StartedAt", "InvocationId");
+CREATE INDEX "IX_Invocations_State_Newest" ON "ToolInvocations" ("State", "TenantId", "StartedAt", "InvocationId");
 CREATE INDEX "IX_Invocations_Class_Newest" ON "ToolInvocations" ("TenantId", "EffectiveClass", "StartedAt", "InvocationId");
 CREATE INDEX "IX_Invocations_Run_Newest" ON "ToolInvocations" ("TenantId", "RunId", "StartedAt", "InvocationId");
 CREATE INDEX "IX_Invocations_Attempt_Newest" ON "ToolInvocations" ("TenantId", "AttemptId", "StartedAt", "InvocationId");
 CREATE INDEX "IX_Invocations_Tool_Newest" ON "ToolInvocations" ("TenantId", "ToolId", "ToolVersion", "StartedAt", "InvocationId");
+CREATE INDEX "IX_Invocations_AnyVersion_Newest" ON "ToolInvocations" ("TenantId", "ToolId", "StartedAt", "InvocationId");
+CREATE INDEX "IX_Invocations_Hash_Newest" ON "ToolInvocations" ("TenantId", "RequestHash", "StartedAt", "InvocationId");
+CREATE INDEX "IX_Invocations_Key_Newest" ON "ToolInvocations" ("TenantId", "IdempotencyKey", "StartedAt", "InvocationId");
 CREATE INDEX "IX_Invocations_Project_Newest" ON "ToolInvocations" ("TenantId", "ProjectId", "StartedAt", "InvocationId");
 CREATE INDEX "IX_Invocations_Project_State_Newest" ON "ToolInvocations" ("TenantId", "ProjectId", "State", "StartedAt", "InvocationId");
 CREATE INDEX "IX_SandboxLeases_Newest" ON "SandboxLeases" ("TenantId", "LeasedAt", "LeaseId");
 CREATE INDEX "IX_SandboxLeases_Pool_Newest" ON "SandboxLeases" ("TenantId", "PoolId", "LeasedAt", "LeaseId");
-CREATE INDEX "IX_SandboxLeases_Invocation" ON "SandboxLeases" ("InvocationId");
+CREATE INDEX "IX_SandboxLeases_Open_Newest" ON "SandboxLeases" ("ReleasedAt", "TenantId", "LeasedAt", "LeaseId");
+CREATE INDEX "IX_SandboxLeases_Invocation" ON "SandboxLeases" ("InvocationId", "TenantId", "LeasedAt", "LeaseId");
 CREATE TABLE "ToolsHistory" (
     "TenantId" varchar(64) COLLATE "C" NOT NULL,
     "Subject" varchar(256) COLLATE "C" NOT NULL,

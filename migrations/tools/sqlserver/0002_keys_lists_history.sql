@@ -3,18 +3,22 @@ ALTER TABLE [dbo].[ToolDescriptors] DROP CONSTRAINT [PK_ToolDescriptors];
 ALTER TABLE [dbo].[ToolDescriptors] ADD CONSTRAINT [PK_ToolDescriptors] PRIMARY KEY ([TenantId], [ToolId], [Version]);
 CREATE INDEX [IX_ToolDescriptors_Release] ON [dbo].[ToolDescriptors] ([TenantId], [ReleaseId], [ToolId], [Version]);
 
--- One index for each newest-first list.
+-- One index for each newest-first list. Where the tenant comes second, the index also serves a count over all tenants.
 CREATE INDEX [IX_Invocations_Newest] ON [dbo].[ToolInvocations] ([TenantId], [StartedAt], [InvocationId]);
-CREATE INDEX [IX_Invocations_State_Newest] ON [dbo].[ToolInvocations] ([TenantId], [State], [StartedAt], [InvocationId]);
+CREATE INDEX [IX_Invocations_State_Newest] ON [dbo].[ToolInvocations] ([State], [TenantId], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_Invocations_Class_Newest] ON [dbo].[ToolInvocations] ([TenantId], [EffectiveClass], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_Invocations_Run_Newest] ON [dbo].[ToolInvocations] ([TenantId], [RunId], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_Invocations_Attempt_Newest] ON [dbo].[ToolInvocations] ([TenantId], [AttemptId], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_Invocations_Tool_Newest] ON [dbo].[ToolInvocations] ([TenantId], [ToolId], [ToolVersion], [StartedAt], [InvocationId]);
+CREATE INDEX [IX_Invocations_AnyVersion_Newest] ON [dbo].[ToolInvocations] ([TenantId], [ToolId], [StartedAt], [InvocationId]);
+CREATE INDEX [IX_Invocations_Hash_Newest] ON [dbo].[ToolInvocations] ([TenantId], [RequestHash], [StartedAt], [InvocationId]);
+CREATE INDEX [IX_Invocations_Key_Newest] ON [dbo].[ToolInvocations] ([TenantId], [IdempotencyKey], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_Invocations_Project_Newest] ON [dbo].[ToolInvocations] ([TenantId], [ProjectId], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_Invocations_Project_State_Newest] ON [dbo].[ToolInvocations] ([TenantId], [ProjectId], [State], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_SandboxLeases_Newest] ON [dbo].[SandboxLeases] ([TenantId], [LeasedAt], [LeaseId]);
 CREATE INDEX [IX_SandboxLeases_Pool_Newest] ON [dbo].[SandboxLeases] ([TenantId], [PoolId], [LeasedAt], [LeaseId]);
-CREATE INDEX [IX_SandboxLeases_Invocation] ON [dbo].[SandboxLeases] ([InvocationId]);
+CREATE INDEX [IX_SandboxLeases_Open_Newest] ON [dbo].[SandboxLeases] ([ReleasedAt], [TenantId], [LeasedAt], [LeaseId]);
+CREATE INDEX [IX_SandboxLeases_Invocation] ON [dbo].[SandboxLeases] ([InvocationId], [TenantId], [LeasedAt], [LeaseId]);
 
 -- Who did what, when and why.
 CREATE TABLE [dbo].[ToolsHistory] (

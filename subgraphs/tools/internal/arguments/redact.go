@@ -1,0 +1,190 @@
+package arguments
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rungraph/rungraph/graph"
+)
+
+// Redacted stands in for a secret.
+const Redacted = "[REDACTED]"
+
+// secretEndings end the names of secrets: db_password and X-Api-Key, but not secret_type or max_tokens.
+var secretEndings = []string{
+	"password", "passwords", "passwd", "passphrase", "secret", "secrets", "token", "credential", "credentials",
+	"apikey", "apikeys", "accesskey", "accountkey", "secretkey", "privatekey", "signingkey", "encryptionkey", "sshkey",
+	"secretvalue", "secretstring", "authorization", "cookie", "connectionstring",
+}
+
+// word is one word of a shell command, with nothing in it that a shell would run. Redaction inside
+// text takes no more than this, so that it cannot hide a command from the approver.
+const word = "[^\\s\"'`;&|<>()$]+"
+
+// secretTexts find secrets inside text. The first group of each is what stays in front.
+var secretTexts = []*regexp.Regexp{
+	regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----\s*)(?:[A-Za-z0-9+/=]{16,}\s+)*[A-Za-z0-9+/=]+`),
+	regexp.MustCompile(`()\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|npm_\w{30,}|` +
+		`sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
+	regexp.MustCompile(`(?i)(\bauthorization["']?\s*[:=]\s*["']?(?:basic|bearer|token) +)[\w.~+/=-]+`),
+	regexp.MustCompile(`(\bBearer +)[\w.~+/=-]{16,}`),
+	regexp.MustCompile(`(?i)((?:` + strings.Join(assignedSecrets, "|") + `)(?:=["']?|["']\s*:\s*["']))` + word),
+	regexp.MustCompile(`(?i)(\s--[\w-]*(?:password|token|secret|api-key) +["']?)` + word),
+}
+
+var (
+	assignedSecrets = []string{"password", "passwd", `\bpwd`, "secret", "token", "(?:api|access|account|secret|private)[_-]?key", `\bsig`}
+	urlPassword     = regexp.MustCompile("(://[^\\s/:@]*:)[^\\s/\"'`;&|<>()]+@")
+)
+
+// Redact returns the document's canonical text without its secrets. A value is one by its name,
+// because the schema, which may be nil, marks it, because it is among the names given, or by its look.
+func Redact(document Document, schema *Schema, names []string) graph.JSON {
+	if schema != nil {
+		names = slices.Concat(names, schema.secrets)
+	}
+	r := redactor{}
+	for _, name := range names {
+		r[fold(name)] = true
+	}
+	return graph.EncodeJSON(r.value(document.value))
+}
+
+// redactor is the folded names that are secret for one tool.
+type redactor map[string]bool
+
+// fold makes apiKey, api_key and API-KEY one name.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+func (r redactor) isSecret(name string) bool {
+	name = fold(name)
+	return r[name] || name == "pwd" || name == "auth" ||
+		slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
+
+func (r redactor) value(value any) any {
+	switch value := value.(type) {
+	case string:
+		return redactText(value)
+	case []any:
+		return r.list(value)
+	case map[string]any:
+		return r.object(value)
+	}
+	return value
+}
+
+// list also knows a command line, in which a secret follows its flag.
+func (r redactor) list(items []any) []any {
+	clean := make([]any, len(items))
+	var flag string
+	for i, item := range items {
+		text, _ := item.(string)
+		if strings.HasPrefix(flag, "--") && !strings.Contains(flag, "=") && r.isSecret(flag) && !strings.HasPrefix(text, "--") {
+			clean[i] = conceal(item)
+		} else {
+			clean[i] = r.value(item)
+		}
+		flag = text
+	}
+	return clean
+}
+
+// object also knows {"name": "API_TOKEN", "value": …}, as headers and variables are often listed.
+func (r redactor) object(fields map[string]any) map[string]any {
+	namesSecret := false
+	for key, item := range fields {
+		if name, ok := item.(string); ok && (strings.EqualFold(key, "name") || strings.EqualFold(key, "key")) {
+			namesSecret = namesSecret || r.isSecret(name)
+		}
+	}
+	clean := make(map[string]any, len(fields))
+	for key, item := range fields {
+		if r.isSecret(key) || (namesSecret && strings.EqualFold(key, "value")) {
+			clean[key] = conceal(item)
+		} else {
+			clean[key] = r.value(item)
+		}
+	}
+	return clean
+}
+
+// conceal keeps a flag or a null, which hold no secret and which an approver may need to see.
+func conceal(value any) any {
+	if _, isFlag := value.(bool); isFlag || value == nil {
+		return value
+	}
+	return Redacted
+}
+
+func redactText(text string) string {
+	for _, secret := range secretTexts {
+		text = secret.ReplaceAllString(text, "${1}"+Redacted)
+	}
+	return urlPassword.ReplaceAllString(text, "${1}"+Redacted+"@")
+}
+
+// markedSecret lists the properties, at any depth, that a schema marks as writeOnly or as passwords.
+func markedSecret(root any) []string {
+	var names []string
+	var visit func(node any)
+	visit = func(node any) {
+		switch node := node.(type) {
+		case []any:
+			for _, item := range node {
+				visit(item)
+			}
+		case map[string]any:
+			properties, _ := node["properties"].(map[string]any)
+			for name, property := range properties {
+				if isMarked(root, property, map[string]bool{}) {
+					names = append(names, name)
+				}
+			}
+			for _, item := range node {
+				visit(item)
+			}
+		}
+	}
+	visit(root)
+	return names
+}
+
+// isMarked looks through what wraps a property's schema: references, alternatives, lists and maps.
+func isMarked(root, node any, followed map[string]bool) bool {
+	marked := func(node any) bool { return isMarked(root, node, followed) }
+	switch node := node.(type) {
+	case []any:
+		return slices.ContainsFunc(node, marked)
+	case map[string]any:
+		if node["writeOnly"] == true || node["format"] == "password" {
+			return true
+		}
+		inner := []any{node["allOf"], node["anyOf"], node["oneOf"], node["items"], node["additionalProperties"]}
+		if reference, ok := node["$ref"].(string); ok && !followed[reference] {
+			followed[reference] = true
+			inner = append(inner, resolve(root, reference))
+		}
+		return marked(inner)
+	}
+	return false
+}
+
+// resolve follows a reference such as #/$defs/Secret.
+func resolve(node any, reference string) any {
+	unescape := strings.NewReplacer("~1", "/", "~0", "~")
+	for step := range strings.SplitSeq(strings.TrimPrefix(reference, "#/"), "/") {
+		object, _ := node.(map[string]any)
+		node = object[unescape.Replace(step)]
+	}
+	return node
+}

@@ -1,0 +1,104 @@
+package domain
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/subgraphs/internal/entity"
+	"github.com/rungraph/rungraph/subgraphs/internal/rule"
+)
+
+// ToolInvocation is one call to a tool.
+type ToolInvocation struct {
+	ID               uuid.UUID       `bun:"InvocationId"`
+	TenantID         string          `bun:"TenantId"`
+	ProjectID        string          `bun:"ProjectId"`
+	EnvironmentID    *string         `bun:"EnvironmentId"`
+	RunID            *uuid.UUID      `bun:"RunId"`
+	AttemptID        *uuid.UUID      `bun:"AttemptId"`
+	FencingToken     *int64          `bun:"FencingToken"`
+	CallerKind       string          `bun:"CallerKind"`
+	ToolID           string          `bun:"ToolId"`
+	ToolVersion      string          `bun:"ToolVersion"`
+	RequestHash      string          `bun:"RequestHash"`
+	IdempotencyKey   string          `bun:"IdempotencyKey"`
+	DeclaredClass    SideEffectClass `bun:"DeclaredClass"`
+	EffectiveClass   SideEffectClass `bun:"EffectiveClass"`
+	PolicyDecisionID *uuid.UUID      `bun:"PolicyDecisionId"`
+	ApprovalID       *uuid.UUID      `bun:"ApprovalId"`
+	State            InvocationState `bun:"State"`
+	SandboxLeaseID   *uuid.UUID      `bun:"SandboxLeaseId"`
+	ResultRef        *string         `bun:"ResultRef"`
+	ResultHash       *string         `bun:"ResultHash"`
+	ReceiptRef       *string         `bun:"ReceiptRef"`
+	AuditRef         *string         `bun:"AuditRef"`
+	FailureClass     *string         `bun:"FailureClass"`
+	// StartedAt is the time of the request. Details has the time at which the call began to run.
+	StartedAt time.Time  `bun:"StartedAt"`
+	EndedAt   *time.Time `bun:"EndedAt"`
+}
+
+// TableName implements store.Row.
+func (ToolInvocation) TableName() string { return "ToolInvocations" }
+
+// Project returns the call's project.
+func (i *ToolInvocation) Project() *entity.Project { return &entity.Project{ID: i.ProjectID} }
+
+// Run returns the call's run, or nil.
+func (i *ToolInvocation) Run() *entity.Run { return entity.RunOf(i.RunID) }
+
+// Attempt returns the call's attempt, or nil.
+func (i *ToolInvocation) Attempt() *entity.Attempt { return entity.AttemptOf(i.AttemptID) }
+
+// Details is what the specified table has no columns for. For another writer's call it is zero,
+// until a command fills in what it knows.
+type Details struct {
+	TenantID     string    `bun:"TenantId"`
+	InvocationID uuid.UUID `bun:"InvocationId"`
+	// TryNumber is 0 where it is not known.
+	TryNumber     int        `bun:"TryNumber"`
+	RequestedBy   *string    `bun:"RequestedBy"`
+	Approved      *bool      `bun:"Approved"`
+	JudgedBy      *string    `bun:"JudgedBy"`
+	JudgedAt      *time.Time `bun:"JudgedAt"`
+	JudgedBecause *string    `bun:"JudgedBecause"`
+	ReconciledBy  *string    `bun:"ReconciledBy"`
+	RunningSince  *time.Time `bun:"RunningSince"`
+	Deadline      *time.Time `bun:"Deadline"`
+	// DueAt is Deadline for as long as the call runs, so that its index holds only those calls.
+	DueAt *time.Time `bun:"DueAt"`
+}
+
+// TableName implements store.Row.
+func (Details) TableName() string { return "ToolInvocationDetails" }
+
+// StoredArguments is a call's arguments without their secrets.
+type StoredArguments struct {
+	TenantID     string     `bun:"TenantId"`
+	InvocationID uuid.UUID  `bun:"InvocationId"`
+	Redacted     graph.JSON `bun:"ArgumentsJson"`
+}
+
+// TableName implements store.Row.
+func (StoredArguments) TableName() string { return "ToolInvocationArguments" }
+
+// InvocationApproval is an approver's verdict.
+type InvocationApproval struct {
+	ID        uuid.UUID
+	Approved  bool
+	DecidedBy string
+	DecidedAt time.Time
+	Reason    *string
+}
+
+// InvocationFilter says which calls to list.
+type InvocationFilter struct {
+	States                      []InvocationState
+	EffectiveClasses            []SideEffectClass
+	ToolID, ToolVersion         *string
+	ProjectID, RunID            *string
+	IdempotencyKey, RequestHash *string
+	During                      *rule.TimeRange
+}

@@ -1,0 +1,58 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
+)
+
+const sweepBatch = 200
+
+// PastDeadline holds for calls that have timed out, although they are still stored as running.
+func PastDeadline(now time.Time) store.Cond {
+	return store.And(store.Eq("State", domain.Running), store.Linked[domain.Details]("InvocationId", "InvocationId", store.Le("DueAt", now)))
+}
+
+// TimeOutCalls stores the timeout of every call that is past its deadline. One that cannot be
+// stored is passed over, and the first such error is returned at the end.
+func (r Repo) TimeOutCalls(ctx context.Context) error {
+	due := store.From[domain.Details](r.db.AcrossTenants()).Where(store.Le("DueAt", r.db.Now())).OrderBy("DueAt")
+	var firstFailure error
+	// Those that failed are still due, and come first.
+	for failed := 0; ; {
+		limit := failed + sweepBatch
+		batch, err := due.Limit(limit).All(ctx)
+		if err != nil {
+			return err
+		}
+		for _, details := range batch[min(failed, len(batch)):] {
+			if err := r.timeOut(ctx, details); err != nil {
+				failed++
+				firstFailure = cmp.Or(firstFailure, fmt.Errorf("the invocation %s: %w", details.InvocationID, err))
+			}
+		}
+		if len(batch) < limit {
+			return firstFailure
+		}
+	}
+}
+
+func (r Repo) timeOut(ctx context.Context, due *domain.Details) error {
+	return command.Background(ctx, r.db, due.TenantID, command.System, TimeOutStep, func(tx *command.Tx) error {
+		h, err := hold(ctx, tx, due.InvocationID)
+		if err != nil {
+			return err
+		}
+		if h != nil && h.State == domain.Running {
+			return h.timeOut(ctx)
+		}
+		// Another replica was first, or plain SQL ended or deleted the call and left its timer.
+		_, err = store.From[domain.Details](tx).Where(store.Eq("InvocationId", due.InvocationID)).Update(ctx, store.Set("DueAt", nil))
+		return err
+	})
+}

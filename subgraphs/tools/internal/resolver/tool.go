@@ -1,0 +1,110 @@
+package resolver
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/entity"
+	"github.com/rungraph/rungraph/subgraphs/internal/load"
+	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/tools/internal/gql"
+	"github.com/rungraph/rungraph/subgraphs/tools/internal/repo"
+)
+
+func (query) Tool(ctx context.Context, toolID, version string) (*domain.Tool, error) {
+	if err := cmp.Or(load.Name("toolId", toolID, domain.ToolIDLength), load.Name("version", version, domain.VersionLength)); err != nil {
+		return nil, err
+	}
+	return load.One[domain.Tool](ctx, toolID, version)
+}
+
+func tools(ctx context.Context, parent load.Parent, filter *domain.ToolFilter, first *int, after *string) (*toolPage, error) {
+	filter = cmp.Or(filter, &domain.ToolFilter{})
+	var prefix store.Cond
+	if filter.ToolIDPrefix != nil {
+		prefix = store.HasPrefix("ToolId", *filter.ToolIDPrefix)
+	}
+	return load.Page[domain.Tool](ctx, store.Order{}, parent, first, after, prefix,
+		store.IfSet(store.Eq, "ToolId", filter.ToolID),
+		store.IfSet(store.Eq, "McpServerId", filter.McpServerID),
+		store.IfAny("Kind", filter.Kinds),
+		store.IfAny("SideEffectClass", filter.SideEffectClasses),
+		store.IfAny("RiskClass", filter.RiskClasses),
+		store.IfSet(store.Eq, "Active", filter.Active),
+		store.IfSet(store.Eq, "Healthy", filter.Healthy))
+}
+
+func (query) Tools(ctx context.Context, filter *domain.ToolFilter, first *int, after *string) (*toolPage, error) {
+	return tools(ctx, load.Root, filter, first, after)
+}
+
+func (release) Tools(ctx context.Context, r *entity.AssetRelease, filter *domain.ToolFilter, first *int, after *string) (*toolPage, error) {
+	return tools(ctx, load.By("ReleaseId", r.ID), filter, first, after)
+}
+
+// defined resolves a field that only the tool's definition holds.
+func defined[V any](ctx context.Context, t *domain.Tool, field func(*domain.Definition) *V) (*V, error) {
+	definition, err := load.One[domain.Definition](ctx, t.ToolID, t.Version)
+	if definition == nil {
+		return nil, err
+	}
+	return field(definition), nil
+}
+
+func (tool) Title(ctx context.Context, t *domain.Tool) (*string, error) {
+	return defined(ctx, t, func(d *domain.Definition) *string { return d.Title })
+}
+
+func (tool) Description(ctx context.Context, t *domain.Tool) (*string, error) {
+	return defined(ctx, t, func(d *domain.Definition) *string { return d.Description })
+}
+
+func (tool) InputSchema(ctx context.Context, t *domain.Tool) (*graph.JSON, error) {
+	return defined(ctx, t, func(d *domain.Definition) *graph.JSON { return &d.InputSchema })
+}
+
+func (tool) RegisteredAt(ctx context.Context, t *domain.Tool) (*time.Time, error) {
+	return defined(ctx, t, func(d *domain.Definition) *time.Time { return &d.RegisteredAt })
+}
+
+func (tool) History(ctx context.Context, t *domain.Tool, first *int, after *string) (*historyPage, error) {
+	return command.History(ctx, repo.ToolSubject(t), first, after)
+}
+
+func (tool) AvailableActions(ctx context.Context, t *domain.Tool) ([]*command.Action, error) {
+	return command.Actions(ctx, t.Options()), nil
+}
+
+func toolPayload(t *domain.Tool, err error) (*gql.ToolPayload, error) {
+	refusals, err := command.UserErrors(err)
+	return &gql.ToolPayload{Tool: t, UserErrors: refusals}, err
+}
+
+func (m mutation) ToolRegister(ctx context.Context, input domain.ToolRegisterInput) (*gql.ToolPayload, error) {
+	return toolPayload(m.repo.Register(ctx, &input))
+}
+
+func (m mutation) ToolActivate(ctx context.Context, toolID, version string, _ *string) (*gql.ToolPayload, error) {
+	return toolPayload(m.repo.SetActive(ctx, toolID, version, true))
+}
+
+func (m mutation) ToolDeactivate(ctx context.Context, toolID, version string, _ *string) (*gql.ToolPayload, error) {
+	return toolPayload(m.repo.SetActive(ctx, toolID, version, false))
+}
+
+func (m mutation) ToolHealthReport(ctx context.Context, toolID, version string, healthy bool, _ *string) (*gql.ToolPayload, error) {
+	return toolPayload(m.repo.ReportHealth(ctx, toolID, version, healthy))
+}
+
+func (m mutation) ToolImportMcp(ctx context.Context, input domain.ToolImportMcpInput) (*gql.ToolImportPayload, error) {
+	registered, nextCursor, err := m.repo.Import(ctx, &input)
+	if err != nil {
+		refusals, err := command.UserErrors(err)
+		return &gql.ToolImportPayload{UserErrors: refusals}, err
+	}
+	return &gql.ToolImportPayload{Tools: registered.Tools, AddedCount: &registered.Added, NextCursor: nextCursor}, nil
+}

@@ -1,0 +1,133 @@
+package tools_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
+	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/tools/internal/repo"
+)
+
+const everything = `{
+	tools { nodes { ` + toolFields + ` } }
+	invocations(first: 200) { nodes { ` + callFields + ` } }
+	sandboxLeases { nodes { ` + leaseFields + ` } }
+}`
+
+func TestSeedHasEveryMemberAndIsDeterministic(t *testing.T) {
+	first, second := start(t), start(t)
+	first.Seed(60)
+	second.Seed(60)
+	all := first.admin.Do(everything, nil).OK()
+	if diff := cmp.Diff(all.Data, second.admin.Do(everything, nil).Data); diff != "" {
+		t.Errorf("two seeds differ:\n%s", diff)
+	}
+	for path, enum := range map[string]graph.Enum{
+		"tools.nodes.*.kind":                         domain.MCP,
+		"tools.nodes.*.riskClass":                    domain.Low,
+		"tools.nodes.*.sandboxKind":                  domain.NoSandbox,
+		"invocations.nodes.*.state":                  domain.Running,
+		"invocations.nodes.*.effectiveClass":         domain.Read,
+		"invocations.nodes.*.policyDecision.outcome": domain.Allow,
+		"invocations.nodes.*.policyDecision.rule":    domain.DefaultAllow,
+	} {
+		for _, member := range enum.Members() {
+			// Only another application's rows can have unreadable rules.
+			if !slices.Contains(all.Texts(path), member) && member != string(domain.UnreadableRules) {
+				t.Errorf("%s has no %s", path, member)
+			}
+		}
+	}
+}
+
+type seededCall struct {
+	ID, State, EffectiveClass, RequestedBy string
+	Attempt                                struct{ ID string }
+	StartedAt                              time.Time
+	EndedAt, RunningSince, Deadline        *time.Time
+	PolicyDecision                         struct{ Outcome string }
+	Approval                               *struct{ DecidedBy string }
+	Arguments                              map[string]string
+	SandboxLease                           *struct{ ReleasedAt *time.Time }
+	History                                struct {
+		Nodes []struct{ FromState, ToState string }
+	}
+}
+
+func TestSeedObeysTheRules(t *testing.T) {
+	for name, runs := range map[string]int{"tiny": 4, "usual": 75} {
+		t.Run(name, func(t *testing.T) {
+			w := start(t)
+			attempts := map[string]story.Attempt{}
+			for run := range w.Seed(runs)[0].Runs() {
+				for _, attempt := range run.Attempts {
+					attempts[attempt.ID.String()] = attempt
+				}
+			}
+			var calls []seededCall
+			w.admin.Do(everything, nil).OK().Decode("invocations.nodes", &calls)
+			for _, call := range calls {
+				checkSeeded(t, call, attempts[call.Attempt.ID])
+			}
+		})
+	}
+}
+
+func checkSeeded(t *testing.T, call seededCall, attempt story.Attempt) {
+	final, ran, history := domain.InvocationState(call.State).Final(), call.RunningSince != nil, call.History.Nodes
+	chained := history[0].ToState == call.State
+	for i := 1; i < len(history); i++ {
+		chained = chained && history[i].ToState == history[i-1].FromState
+	}
+	for rule, holds := range map[string]bool{
+		"it begins within its attempt":       !call.StartedAt.Before(attempt.Start) && call.StartedAt.Before(attempt.End),
+		"it has an end exactly if final":     final == (call.EndedAt != nil),
+		"it ends within its attempt":         call.EndedAt == nil || !call.EndedAt.After(attempt.End),
+		"a destructive call is not allowed":  call.EffectiveClass != "DESTRUCTIVE" || call.PolicyDecision.Outcome != "ALLOW",
+		"it ran only if allowed or approved": !ran || call.PolicyDecision.Outcome == "ALLOW" || call.Approval != nil,
+		"a second person judged it":          call.Approval == nil || call.Approval.DecidedBy != call.RequestedBy,
+		"its end released its sandbox":       call.SandboxLease == nil || final == (call.SandboxLease.ReleasedAt != nil),
+		"its password is redacted":           call.Arguments["password"] == "" || call.Arguments["password"] == "[REDACTED]",
+		"its history leads to its state":     chained,
+	} {
+		if !holds {
+			t.Errorf("not true that %s: %+v", rule, call)
+		}
+	}
+}
+
+func TestSeededCallsWaitUntilTheHorizonAndTakeCommands(t *testing.T) {
+	w := start(t)
+	horizon := w.Seed(30)[0].Horizon
+	before := w.admin.calls(nil)
+	w.Clock.Advance(horizon.Sub(subgraphtest.Epoch))
+	if err := repo.New(w.DB).TimeOutCalls(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(before.Data, w.admin.calls(nil).Data); diff != "" {
+		t.Errorf("calls changed before the horizon:\n%s", diff)
+	}
+	first := func(state string) string { return w.admin.calls(vars{"states": []string{state}}).Text("it.nodes.0.id") }
+	w.agent.act("invocationStart", first("AUTHORIZED"), `sandbox: {poolId: "sandbox-us"}`).OK()
+	w.approver.act("invocationApprove", first("AWAITING_APPROVAL"), "").OK()
+	w.agent.act("invocationComplete", first("RUNNING"), `input: {outcome: SUCCEEDED}`).OK()
+	overdue := w.admin.leases(vars{"overdue": true}).Want("it.totalCount", "1").Text("it.nodes.0.invocationId")
+	w.operator.act("invocationReconcile", overdue, `input: {outcome: FAILED}`).OK()
+	w.admin.leases(vars{"overdue": true}).Want("it.totalCount", "0")
+}
+
+func TestSeededTimeoutsAreStored(t *testing.T) {
+	w := start(t)
+	w.Seed(30)
+	timers, err := store.From[domain.Details](w.DB.Tenant("acme")).Where(store.NotNull("DueAt")).Count(t.Context())
+	if err != nil || timers != 1 {
+		t.Errorf("%d calls have a timer (%v); want only the one that runs", timers, err)
+	}
+}
