@@ -13,6 +13,7 @@ import (
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity"
 	"github.com/rungraph/rungraph/subgraphs/compute"
+	"github.com/rungraph/rungraph/subgraphs/rollouts"
 	"github.com/rungraph/rungraph/subgraphs/tools"
 )
 
@@ -27,7 +28,7 @@ func All() []service.Service {
 
 		// pipelines
 
-		// rollouts
+		rollouts.New(),
 	}
 }
 

@@ -1,0 +1,114 @@
+package domain
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/rungraph/rungraph/subgraphs/internal/rule"
+)
+
+// system is the actor of what follows from a command, or from the clock.
+const system = "system"
+
+// Cause is who sets off a step, when and why.
+type Cause struct {
+	Actor  string
+	Reason *string
+	Now    time.Time
+}
+
+func (c Cause) subject() string { return rule.Shorten(c.Actor, idLength) }
+
+// Transition is a change of the rollout's state, for its history.
+type Transition struct {
+	From, To RolloutState
+	Detail   string
+	// Automatic names the engine's own move. It is empty for what the caller asked for.
+	Automatic string
+}
+
+// Step is one transaction's work on a rollout: the standing as it will be, and what to add.
+type Step struct {
+	*Standing
+	Events      []*RolloutEvent
+	Transitions []Transition
+	Readings    []*RolloutGuardReading
+	// Instance is the report to store, if any.
+	Instance *RolloutInstance
+	// Retried is the wave whose unhealthy instances are pending again, if any.
+	Retried *int
+
+	by Cause
+}
+
+// Step begins a step on a copy of the standing. A rollout that another application wrote gets the
+// engine's rows, with the defaults.
+func (s *Standing) Step(by Cause) *Step {
+	status := Status{RolloutID: s.Rollout.ID, ProgressDeadlineSeconds: defaultDeadlineSeconds, GuardIntervalSeconds: defaultIntervalSeconds}
+	if s.Status != nil {
+		status = *s.Status
+	}
+	waves, statuses := make([]*RolloutWave, len(s.Waves)), make([]*WaveStatus, len(s.Waves))
+	for i, wave := range s.Waves {
+		waves[i], statuses[i] = new(*wave), &WaveStatus{RolloutID: wave.RolloutID, WaveIndex: wave.Index}
+		if known := s.WaveStatuses[wave.Index]; known != nil {
+			*statuses[i] = *known
+		}
+	}
+	return &Step{Standing: NewStanding(new(*s.Rollout), waves, &status, statuses), by: by}
+}
+
+// emit adds an event. One with no actor is the caller's, and tells their reason.
+func (s *Step) emit(event RolloutEvent, message string) {
+	if event.Actor == "" {
+		if event.Actor = s.by.subject(); s.by.Reason != nil && *s.by.Reason != "" {
+			message += ": " + *s.by.Reason
+		}
+	}
+	s.Status.LastSequence++
+	event.RolloutID, event.Sequence, event.At = s.Rollout.ID, s.Status.LastSequence, s.by.Now
+	event.State, event.Message = s.Rollout.State, rule.Shorten(message, messageLength)
+	s.Events = append(s.Events, &event)
+}
+
+// automaticActions name the engine's own moves in the history.
+var automaticActions = map[RolloutState]string{Halted: "halt", Completed: "complete", RollingBack: "rollBack", RolledBack: "finishRollback"}
+
+// move changes the rollout's state. A move to a final state must be a step's last event, since
+// streams end with it.
+func (s *Step) move(to RolloutState, event RolloutEvent, message string) {
+	transition := Transition{From: s.Rollout.State, To: to}
+	if event.Actor == system {
+		transition.Automatic, transition.Detail = automaticActions[to], message
+	}
+	s.Transitions = append(s.Transitions, transition)
+	s.Rollout.State = to
+	s.Status.PausedAt, s.Status.DeadlineAt, s.Status.DueAt, s.Status.ReadAt = nil, nil, nil, nil
+	if to.IsFinal() {
+		s.Rollout.CompletedAt, s.Status.BakeReadingsJSON = &s.by.Now, nil
+	}
+	s.emit(event, message)
+}
+
+var waveEvents = map[WaveState]RolloutEventKind{
+	WaveDeploying: EventWaveDeploying, WaveBaking: EventWaveBaking, WaveSucceeded: EventWaveSucceeded,
+	WaveFailed: EventWaveFailed, WaveRollingBack: EventWaveRollingBack, WaveRolledBack: EventWaveRolledBack,
+}
+
+// moveWave changes a wave's state, and makes it the current one. The message follows its name.
+func (s *Step) moveWave(wave *RolloutWave, to WaveState, message string) {
+	wave.State, wave.CompletedAt, s.Rollout.CurrentWave = to, nil, wave.Index
+	if to == WaveSucceeded || to == WaveFailed || to == WaveRolledBack {
+		wave.CompletedAt = &s.by.Now
+	}
+	s.Status.DeadlineAt, s.Status.ReadAt, s.Status.BakeReadingsJSON = nil, nil, nil
+	s.emit(RolloutEvent{Kind: waveEvents[to], WaveIndex: &wave.Index, Actor: system}, fmt.Sprintf("wave %d %s", wave.Index, message))
+}
+
+func (s *Step) skipPendingWaves() {
+	for _, wave := range s.Waves {
+		if wave.State == WavePending {
+			wave.State = WaveSkipped
+		}
+	}
+}

@@ -1,0 +1,83 @@
+// Package live feeds the subscriptions. Subscribers share one poll and what it reads, and each keeps
+// only its place.
+package live
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/watch"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
+)
+
+// Send hands a message to a subscriber, and reports false once it has gone.
+type Send = func(*domain.RolloutProgress) bool
+
+// Streams is the subscriptions of one process.
+type Streams struct {
+	db       *store.DB
+	backlog  int
+	rollouts *watch.Hub[uuid.UUID, *snapshot]
+	feeds    *watch.Hub[struct{}, *feed]
+}
+
+// New returns the streams of a database. A subscriber to all of a tenant's changes may fall behind
+// by backlog of them.
+func New(db *store.DB, backlog int) *Streams {
+	s := &Streams{db: db, backlog: backlog}
+	s.rollouts = watch.New(func(ctx context.Context, tenant string, ids []uuid.UUID, last []*snapshot) ([]*snapshot, error) {
+		return refresh(ctx, db.Tenant(tenant), ids, last)
+	})
+	s.feeds = watch.New(func(ctx context.Context, tenant string, _ []struct{}, last []*feed) ([]*feed, error) {
+		next, err := s.refreshFeed(ctx, db.Tenant(tenant), last[0])
+		return []*feed{next}, err
+	})
+	return s
+}
+
+// Wake tells the streams that this process has changed a rollout.
+func (s *Streams) Wake(tenant string, id uuid.UUID) {
+	s.rollouts.Wake(tenant, id)
+	s.feeds.Wake(tenant, struct{}{})
+}
+
+// Progress sends a snapshot of one rollout, and then its events after a sequence, or with none
+// after the snapshot. It returns once it has told of a final state, or that there is no such rollout.
+func (s *Streams) Progress(ctx context.Context, tenant string, id uuid.UUID, after *int, send Send) error {
+	first, sent := true, 0
+	for found, err := range s.rollouts.Watch(ctx, tenant, id) {
+		if err != nil {
+			return err
+		}
+		if found == nil {
+			send(&domain.RolloutProgress{Latest: func() *domain.Rollout { return nil }})
+			return nil
+		}
+		if first {
+			if sent = found.sequence; after != nil {
+				sent = max(*after, 0)
+			}
+		}
+		// A change with no event to tell it is another application's, or lies before `after`.
+		if (first || (found.settled && found.sequence <= sent)) && !send(found.message()) {
+			return nil
+		}
+		for first = false; sent < found.sequence; {
+			var events []*domain.RolloutEvent
+			if events, sent, err = found.eventsAfter(sent); err != nil {
+				return err
+			}
+			for _, event := range events {
+				if !send(&domain.RolloutProgress{Event: event, Latest: found.latest.Load}) {
+					return nil
+				}
+			}
+		}
+		if found.over() {
+			return nil
+		}
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+// Package work does what time alone sets off: ending bakes, halting at deadlines, and asking
+// Prometheus. Its timers are rows, so any replica can do it, and a restart loses nothing.
+package work
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/prometheus"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/repo"
+)
+
+const (
+	pause = 250 * time.Millisecond
+	// A tenant has at most this many transactions, and rounds of readings, going at once.
+	ticksAtOnce  = 4
+	roundsAtOnce = 64
+	// recordTime is how long a replica keeps its claim on a round after Prometheus's timeout.
+	recordTime = 5 * time.Second
+)
+
+// Worker is the service's background work.
+type Worker struct {
+	Repo       repo.Repo
+	Prometheus prometheus.Servers
+	Log        *slog.Logger
+}
+
+// Run works until ctx ends.
+func (w Worker) Run(ctx context.Context) {
+	defer observe(w.Repo.DB, w.Log)()
+	if w.Repo.DB.Attached() {
+		<-ctx.Done()
+		return
+	}
+	var loops sync.WaitGroup
+	loops.Go(func() { w.follow(ctx, "advancing rollouts", "DueAt", ticksAtOnce, w.tick) })
+	loops.Go(func() { w.follow(ctx, "reading guards", "ReadAt", roundsAtOnce, w.readGuards) })
+	loops.Wait()
+}
+
+// follow does the job for each rollout whose timer runs out.
+func (w Worker) follow(ctx context.Context, name, timer string, atOnce int, job func(context.Context, *domain.Status) error) {
+	c := newCrew(w.Log.With("work", name), atOnce, job)
+	defer c.jobs.Wait()
+	service.Every(ctx, w.Log, name, pause, func(ctx context.Context) error {
+		due, err := w.Repo.Due(ctx, timer)
+		for _, status := range due {
+			c.start(ctx, status)
+		}
+		return err
+	})
+}
+
+func (w Worker) tick(ctx context.Context, of *domain.Status) error {
+	return w.Repo.Background(ctx, of, (*domain.Step).Tick)
+}
+
+// readGuards asks Prometheus between two transactions, so that no lock waits for it.
+func (w Worker) readGuards(ctx context.Context, of *domain.Status) error {
+	var round *domain.Round
+	err := w.Repo.Background(ctx, of, func(step *domain.Step) {
+		round = step.ClaimRound(w.Prometheus.Timeout(of.TenantID) + recordTime)
+	})
+	if err != nil || round == nil {
+		return err
+	}
+	measurements, failures := make([]domain.Measurement, len(round.Guards)), make([]error, len(round.Guards))
+	var asking sync.WaitGroup
+	for i, guard := range round.Guards {
+		asking.Go(func() {
+			measurements[i], failures[i] = w.Prometheus.Measure(ctx, of.TenantID, *guard.Query, w.Repo.DB.Now())
+		})
+	}
+	asking.Wait()
+	if failure := errors.Join(failures...); failure != nil && ctx.Err() == nil {
+		w.Log.WarnContext(ctx, "Prometheus cannot be read", "tenant", of.TenantID, "rollout", of.RolloutID, "error", failure)
+	}
+	return w.Repo.Background(ctx, of, func(step *domain.Step) { step.RecordRound(round, measurements) })
+}

@@ -1,0 +1,46 @@
+// Package rollouts is the service that ships a release in waves, and stops when it hurts.
+package rollouts
+
+import (
+	"fmt"
+
+	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/engine"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/gql"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/live"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/prometheus"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/repo"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/resolver"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/seed"
+	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/work"
+)
+
+// New returns the service.
+func New() service.Service {
+	return service.Service{
+		Name:  "rollouts",
+		SDL:   engine.SDL(gql.NewExecutableSchema(gql.Config{})),
+		Rows:  []store.Row{domain.Rollout{}, domain.RolloutWave{}},
+		Seed:  seed.Seed,
+		Purge: repo.Purge,
+		Open:  open,
+	}
+}
+
+func open(env service.Env) (*service.Instance, error) {
+	var settings struct {
+		Prometheus prometheus.Servers `yaml:"prometheus"`
+	}
+	if err := env.Settings(&settings); err != nil {
+		return nil, err
+	}
+	if err := settings.Prometheus.Check(); err != nil {
+		return nil, fmt.Errorf("the rollouts settings: %w", err)
+	}
+	streams := live.New(env.DB, env.Limits.QueuedEvents)
+	r := repo.Repo{DB: env.DB, CanQuery: settings.Prometheus.Has, Changed: streams.Wake}
+	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r, streams)}))
+	return &service.Instance{Engine: e, Work: work.Worker{Repo: r, Prometheus: settings.Prometheus, Log: env.Log}.Run}, err
+}
