@@ -13,7 +13,10 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 )
 
-type vars = gqltest.Vars
+type (
+	vars     = gqltest.Vars
+	response = gqltest.Response
+)
 
 const (
 	userErrors  = `userErrors { code field message }`
@@ -51,25 +54,25 @@ var somePool = vars{
 	"nodeCpu": 8, "nodeMemoryGb": 32, "minSize": 1, "maxSize": 10, "currentSize": 2,
 }
 
-func (c tenant) upsertPool(changes vars) *gqltest.Response {
+func (c tenant) upsertPool(changes vars) *response {
 	return c.Do(`mutation($input: WorkerPoolInput!) { m: workerPoolUpsert(input: $input) { pool { id state utilization } `+userErrors+` } }`,
 		vars{"input": with(somePool, changes)})
 }
 
-func (c tenant) movePool(mutation, id string) *gqltest.Response {
+func (c tenant) movePool(mutation, id string) *response {
 	return c.Do(`mutation($id: ID!) { m: `+mutation+`(id: $id, reason: "maintenance") { pool { state } `+userErrors+` } }`, vars{"id": id})
 }
 
-func (c tenant) resize(id string, size int) *gqltest.Response {
+func (c tenant) resize(id string, size int) *response {
 	return c.Do(`mutation($id: ID!, $size: Int!) { m: workerPoolResize(id: $id, currentSize: $size) { pool { currentSize utilization } `+userErrors+` } }`,
 		vars{"id": id, "size": size})
 }
 
-func (c tenant) setQuota(input vars) *gqltest.Response {
+func (c tenant) setQuota(input vars) *response {
 	return c.Do(`mutation($input: QuotaInput!) { m: quotaSet(input: $input) { quota { id } `+userErrors+` } }`, vars{"input": input})
 }
 
-func (c tenant) deleteQuota(id string) *gqltest.Response {
+func (c tenant) deleteQuota(id string) *response {
 	return c.Do(`mutation($id: ID!) { m: quotaDelete(id: $id) { quota { id } `+userErrors+` } }`, vars{"id": id})
 }
 
@@ -77,7 +80,7 @@ var someRequest = vars{
 	"projectId": "shop", "holderKind": "RUN", "holderId": "agent-1", "poolId": "default", "cpu": 1, "memoryGb": 1, "ttlSeconds": 600,
 }
 
-func (c tenant) request(changes vars) *gqltest.Response {
+func (c tenant) request(changes vars) *response {
 	return c.Do(`mutation($input: LeaseRequestInput!) { m: leaseRequest(input: $input) { lease { `+leaseFields+` } `+userErrors+` } }`,
 		vars{"input": with(someRequest, changes)})
 }
@@ -92,7 +95,7 @@ func (c tenant) lease(state string, changes vars) string {
 	return answer.Text("m.lease.id")
 }
 
-func (c tenant) end(mutation, id string) *gqltest.Response {
+func (c tenant) end(mutation, id string) *response {
 	return c.Do(`mutation($id: ID!) { m: `+mutation+`(id: $id, reason: "done") { lease { `+leaseFields+` } `+userErrors+` } }`, vars{"id": id})
 }
 
@@ -101,13 +104,13 @@ func (c tenant) release(id string) {
 	c.end("leaseRelease", id).OK()
 }
 
-func (c tenant) renew(id string, ttlSeconds int) *gqltest.Response {
+func (c tenant) renew(id string, ttlSeconds int) *response {
 	return c.Do(`mutation($id: ID!, $ttl: Int!) { m: leaseRenew(id: $id, ttlSeconds: $ttl) { lease { `+leaseFields+` } `+userErrors+` } }`,
 		vars{"id": id, "ttl": ttlSeconds})
 }
 
 // read returns the fields of a lease, under "lease".
-func (c tenant) read(id, fields string) *gqltest.Response {
+func (c tenant) read(id, fields string) *response {
 	c.t.Helper()
 	return c.Do(`query($id: ID!) { lease(id: $id) { `+fields+` } }`, vars{"id": id}).OK()
 }
