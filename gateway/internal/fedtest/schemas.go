@@ -8,16 +8,21 @@ import (
 	"strings"
 )
 
-// keys are the kinds of key that entities get, with the fields that each needs.
-var keys = []struct {
+// key is a field set, with the fields that it needs.
+type key struct {
 	set    string
 	fields []field
-}{
+}
+
+var plainKeys = []key{
 	{"id", []field{{name: "id", typ: "ID!"}}},
 	{"sku", []field{{name: "sku", typ: "String!"}}},
 	{"region code", []field{{name: "region", typ: "String!"}, {name: "code", typ: "Int!"}}},
 	{"tag { code }", []field{{name: "tag", typ: "Tag!"}}},
 }
+
+// mark is the field of Marked. Every entity has it, whichever implement the interface.
+var mark = field{name: "mark", typ: "Int"}
 
 type field struct {
 	name, arguments, typ string
@@ -43,6 +48,7 @@ type splitter struct {
 	subgraphs []map[string]*declaration
 	ordinary  int
 	entities  []string
+	keys      []key
 	// owners holds the subgraphs that resolve each entity, and someKey a key that one of them takes.
 	owners  map[string][]int
 	someKey map[string]int
@@ -57,7 +63,7 @@ type splitter struct {
 // affects planning.
 func RandomSchemas(r *rand.Rand) []Schema {
 	s := &splitter{
-		Rand: r, ordinary: 2 + r.IntN(3),
+		Rand: r, ordinary: 2 + r.IntN(3), keys: slices.Clone(plainKeys),
 		owners: map[string][]int{}, someKey: map[string]int{}, members: map[string][]string{}, inputs: map[string][]field{},
 	}
 	for range s.ordinary + 2 {
@@ -71,8 +77,13 @@ func RandomSchemas(r *rand.Rand) []Schema {
 			s.members[abstract] = append(s.members[abstract], s.entities[i])
 		}
 	}
+	for i, entity := range s.entities {
+		if s.addKeys(entity); i == 0 {
+			s.keys = append(s.keys, key{"parent { " + s.keys[s.someKey[entity]].set + " }", []field{{name: "parent", typ: entity + "!"}}})
+		}
+	}
 	for _, entity := range s.entities {
-		s.addKeys(entity)
+		s.put(s.owners[entity][0], entity, mark, " @shareable")
 	}
 	s.addAsset()
 	s.addNodeFields()
@@ -124,11 +135,16 @@ func (s *splitter) put(subgraph int, typename string, f field, directives string
 
 func (s *splitter) putKey(subgraph int, typename string, key int, suffix string) {
 	d, _ := s.declare(subgraph, "type", typename)
-	if directive := fmt.Sprintf("@key(fields: %q%s)", keys[key].set, suffix); !slices.Contains(d.directives, directive) {
+	if directive := fmt.Sprintf("@key(fields: %q%s)", s.keys[key].set, suffix); !slices.Contains(d.directives, directive) {
 		d.directives = append(d.directives, directive)
 	}
-	for _, f := range keys[key].fields {
+	for _, f := range s.keys[key].fields {
 		s.put(subgraph, typename, f, " @shareable")
+		if parent := f.named(); s.owners[parent] != nil {
+			for _, inner := range s.keys[s.someKey[parent]].fields {
+				s.put(subgraph, parent, inner, " @shareable")
+			}
+		}
 	}
 }
 
@@ -159,6 +175,15 @@ func (s *splitter) mention(subgraph int, name string) {
 		for _, member := range s.members[name] {
 			s.mention(subgraph, member)
 		}
+	case "Some":
+		fill("union", "")
+		s.subgraphs[subgraph][name].members = s.someEntities()
+		for _, member := range s.subgraphs[subgraph][name].members {
+			s.mention(subgraph, member)
+		}
+	case "Marked":
+		s.members[name] = s.someEntities()
+		s.implement(subgraph, name, mark)
 	case "Node":
 		s.implement(subgraph, name, field{name: "title", typ: "String"})
 	default:
@@ -166,6 +191,11 @@ func (s *splitter) mention(subgraph int, name string) {
 			s.putKey(subgraph, name, s.someKey[name], ", resolvable: false")
 		}
 	}
+}
+
+// someEntities returns the members of a type on which subgraphs differ. All have the first.
+func (s *splitter) someEntities() []string {
+	return slices.DeleteFunc(slices.Clone(s.entities), func(entity string) bool { return entity != s.entities[0] && s.oneIn(2) })
 }
 
 // implement gives an interface a field in one subgraph, and so each of its implementations.
@@ -183,7 +213,7 @@ func (s *splitter) implement(subgraph int, abstract string, f field) {
 
 // addKeys chains an entity's subgraphs: each has a key of the one before, and perhaps another.
 func (s *splitter) addKeys(entity string) {
-	key := s.IntN(len(keys))
+	key := s.IntN(len(s.keys))
 	owners := s.Perm(s.ordinary)[:1+s.IntN(s.ordinary)]
 	if slices.Contains(s.members["Asset"], entity) || slices.Contains(s.members["Node"], entity) {
 		owners = append(slices.DeleteFunc(owners, func(owner int) bool { return owner == 0 }), 0)
@@ -191,7 +221,7 @@ func (s *splitter) addKeys(entity string) {
 	s.owners[entity], s.someKey[entity] = owners, key
 	for _, owner := range owners {
 		if s.putKey(owner, entity, key, ""); s.oneIn(2) {
-			key = s.IntN(len(keys))
+			key = s.IntN(len(s.keys))
 			s.putKey(owner, entity, key, "")
 		}
 	}
@@ -203,10 +233,12 @@ func (s *splitter) addAsset() {
 	for _, member := range s.members["Asset"] {
 		s.putKey(0, member, 0, "")
 	}
-	s.implement(0, "Asset", keys[0].fields[0])
+	s.implement(0, "Asset", s.keys[0].fields[0])
 	s.implement(0, "Asset", name)
 	s.subgraphs[0]["Asset"].directives = []string{`@key(fields: "id")`}
-	s.putRoot(0, "Query", s.newField("Asset"), "")
+	shared := s.newField("Asset")
+	s.putRoot(0, "Query", shared, " @shareable")
+	s.put(0, s.members["Node"][0], s.newField("Asset"), "")
 	for subgraph := s.ordinary; subgraph < len(s.subgraphs); subgraph++ {
 		s.putKey(subgraph, "Asset", 0, "")
 		d := s.subgraphs[subgraph]["Asset"]
@@ -218,6 +250,9 @@ func (s *splitter) addAsset() {
 			s.put(subgraph, "Asset", s.newField(s.leaf()), ` @requires(fields: "name")`)
 		}
 		s.putRoot(subgraph, "Query", s.newField("Asset"), "")
+		if s.oneIn(2) {
+			s.putRoot(subgraph, "Query", shared, " @shareable")
+		}
 	}
 }
 
@@ -226,127 +261,9 @@ func (s *splitter) addNodeFields() {
 	s.mention(0, "Node")
 	s.implement(0, "Node", s.newField("Node"))
 	s.implement(0, "Node", s.newField(s.leaf()))
-}
-
-func (s *splitter) leaf() string {
-	return pick(s.Rand, []string{"String", "String", "Int", "Float", "Boolean", "Level"})
-}
-
-func (s *splitter) composite() string {
-	return pick(s.Rand, append([]string{"Node", "Result", "Edge"}, s.entities...))
-}
-
-func (s *splitter) newField(named string) field {
-	s.serial++
-	f := field{name: fmt.Sprint("f", s.serial)}
-	f.typ = fmt.Sprintf(pick(s.Rand, []string{"%s", "%s", "%s", "%s", "%s!", "[%s]", "[%s!]", "[%s!]!", "[[%s]]", "[[%s!]!]"}), named)
-	if f.call = f.name; s.oneIn(4) {
-		f.arguments, f.call = "(first: Int = 3, filter: Filter)", fmt.Sprintf("%s(first: %d)", f.name, s.IntN(2))
-	}
-	return f
-}
-
-func (s *splitter) addField(entity string) {
-	owners := s.some(s.owners[entity], 4)
-	f, directives := s.newField(s.leaf()), " @shareable"
-	if s.oneIn(2) {
-		f = s.newField(s.composite())
-	}
-	switch roll := s.IntN(10); {
-	case roll < 3:
-		if requires := s.external(owners[0], entity, true) + " " + s.external(owners[0], entity, true); requires != " " {
-			owners, directives = owners[:1], fmt.Sprintf(" @requires(fields: %q)", requires)
-		}
-	case roll < 5 && s.owners[f.named()] != nil:
-		s.mention(owners[0], f.named())
-		if provides := s.external(owners[0], f.named(), false); provides != "" {
-			s.put(owners[0], entity, f, fmt.Sprintf(" @shareable @provides(fields: %q)", provides))
-		}
-	case roll == 5 && len(owners) == 2:
-		s.put(owners[0], entity, f, "")
-		s.put(owners[1], entity, f, fmt.Sprintf(` @override(from: "s%d")`, owners[0]))
-		return
-	case roll == 6:
-		s.addSplitValue(entity, s.some(s.owners[entity], 1))
-	case roll == 7:
-		directives += " @inaccessible"
-	}
-	for _, owner := range owners {
-		s.put(owner, entity, f, directives)
-	}
-	if !strings.Contains(f.typ, "!") {
-		if !strings.Contains(directives, "@shareable") {
-			f.call = "!" + f.call
-		}
-		s.inputs[entity] = append(s.inputs[entity], f)
-	}
-}
-
-// external declares a field of another subgraph's and returns it as a field set, or "" if it
-// finds none. Only a @requires can name a field that is not shareable, or give arguments.
-func (s *splitter) external(subgraph int, entity string, required bool) string {
-	if len(s.inputs[entity]) == 0 {
-		return ""
-	}
-	f := pick(s.Rand, s.inputs[entity])
-	set, exclusive := strings.CutPrefix(f.call, "!")
-	declared := s.subgraphs[subgraph][entity].fields[f.name]
-	if declared != "" && !strings.Contains(declared, "@external") || !required && (exclusive || f.arguments != "") {
-		return ""
-	}
-	switch named := f.named(); {
-	case named == "Node":
-		set += " { title }"
-	case named == "Edge":
-		set += " { next { weight } }"
-	case named == "Result":
-		set += fmt.Sprintf(" { ... on %s { __typename } }", s.members[named][0])
-	case s.owners[named] != nil:
-		s.mention(subgraph, named)
-		below := "__typename"
-		if s.oneIn(2) {
-			below += " " + s.external(subgraph, named, required)
-		}
-		set += " { " + below + " }"
-	}
-	s.put(subgraph, entity, f, " @external")
-	return set
-}
-
-// addSplitValue adds a field of a type with no key, of which each subgraph has some fields.
-func (s *splitter) addSplitValue(parent string, subgraphs []int) {
-	f := s.newField(fmt.Sprint("Part", s.serial))
-	for _, subgraph := range subgraphs {
-		s.declare(subgraph, "type", parent)
-		s.declare(subgraph, "type", f.named())
-		s.put(subgraph, f.named(), field{name: "common", typ: "Int"}, " @shareable")
-		s.put(subgraph, f.named(), s.newField(s.leaf()), "")
-		s.put(subgraph, f.named(), s.newField(s.composite()), "")
-		s.put(subgraph, parent, f, " @shareable")
-	}
-}
-
-func (s *splitter) putRoot(subgraph int, root string, f field, directives string) {
-	s.declare(subgraph, "type", root)
-	s.put(subgraph, root, f, directives)
-}
-
-func (s *splitter) addRoots() {
-	all := s.Perm(s.ordinary)
-	for _, subgraph := range all {
-		s.putRoot(subgraph, "Query", s.newField(s.leaf()), "")
-		s.putRoot(subgraph, "Mutation", s.newField(s.composite()), "")
-		s.putRoot(subgraph, "Mutation", s.newField(s.leaf()), "")
-		s.putRoot(subgraph, "Subscription", s.newField(s.composite()), "")
-	}
-	for range 8 {
-		f := s.newField(s.composite())
-		for _, subgraph := range s.some(all, 2) {
-			s.putRoot(subgraph, "Query", f, " @shareable")
-		}
-	}
-	s.addSplitValue("Query", s.some(all, 1))
-	s.putRoot(all[0], "Mutation", s.newField("Query"), "")
+	narrowed := s.members["Node"][0]
+	s.put(0, narrowed, field{name: "twin", typ: narrowed}, "")
+	s.implement(0, "Node", field{name: "twin", typ: "Node"})
 }
 
 func (s *splitter) print() (schemas []Schema) {

@@ -41,7 +41,9 @@ type coordinate struct{ typename, field string }
 // traits is what the subgraphs' schemas say of a field.
 type traits struct {
 	key, input bool
-	requires   ast.SelectionSet
+	// strict means that a subgraph has the field as non-null and the supergraph does not.
+	strict   bool
+	requires ast.SelectionSet
 	// unknown holds the types that some subgraph with the field could not return for it.
 	unknown []string
 }
@@ -102,6 +104,7 @@ func (w *world) study(subgraph *ast.Schema) {
 }
 
 func (w *world) studyField(subgraph *ast.Schema, typename string, field *ast.FieldDefinition, t *traits) {
+	t.strict = t.strict || field.Type.NonNull && !w.schema.Types[typename].Fields.ForName(field.Name).Type.NonNull
 	if requires := fieldSet(field.Directives.ForName("requires")); requires != nil {
 		t.requires = requires
 		w.mark(typename, requires, func(t *traits) { t.input = true })
@@ -177,7 +180,7 @@ func (w *world) resolve(o *object, name string, arguments map[string]any) (any, 
 	}
 	d := dice{w, rand.New(rand.NewPCG(w.seed, hash.Sum64())), o, field, t}
 	// A non-null input that fails takes its neighbours with it, which no gateway can undo.
-	if w.faults && !t.key && (!t.input || !field.Type.NonNull) && d.IntN(25) == 0 {
+	if w.faults && !t.key && !t.strict && (!t.input || !field.Type.NonNull) && d.IntN(25) == 0 {
 		return nil, fmt.Errorf("%s.%s failed", o.typename, name)
 	}
 	return d.value(field.Type), nil
@@ -193,7 +196,7 @@ type dice struct {
 }
 
 func (d dice) value(t *ast.Type) any {
-	if !t.NonNull && !d.traits.key && d.IntN(12) == 0 {
+	if !t.NonNull && !d.traits.key && !d.traits.strict && d.IntN(12) == 0 {
 		return nil
 	}
 	if t.Elem != nil {
