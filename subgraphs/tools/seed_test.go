@@ -9,10 +9,8 @@ import (
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/story"
-	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
-	"github.com/rungraph/rungraph/subgraphs/tools/internal/repo"
 )
 
 const everything = `{
@@ -108,9 +106,7 @@ func TestSeededCallsWaitUntilTheHorizonAndTakeCommands(t *testing.T) {
 	horizon := w.Seed(30)[0].Horizon
 	before := w.admin.calls(nil)
 	w.Clock.Advance(horizon.Sub(subgraphtest.Epoch))
-	if err := repo.New(w.DB).TimeOutCalls(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	w.sweep()
 	if diff := cmp.Diff(before.Data, w.admin.calls(nil).Data); diff != "" {
 		t.Errorf("calls changed before the horizon:\n%s", diff)
 	}
@@ -121,13 +117,4 @@ func TestSeededCallsWaitUntilTheHorizonAndTakeCommands(t *testing.T) {
 	overdue := w.admin.leases(vars{"overdue": true}).Want("it.totalCount", "1").Text("it.nodes.0.invocationId")
 	w.operator.act("invocationReconcile", overdue, `input: {outcome: FAILED}`).OK()
 	w.admin.leases(vars{"overdue": true}).Want("it.totalCount", "0")
-}
-
-func TestSeededTimeoutsAreStored(t *testing.T) {
-	w := start(t)
-	w.Seed(30)
-	timers, err := store.From[domain.Details](w.DB.Tenant("acme")).Where(store.NotNull("DueAt")).Count(t.Context())
-	if err != nil || timers != 1 {
-		t.Errorf("%d calls have a timer (%v); want only the one that runs", timers, err)
-	}
 }

@@ -2,12 +2,15 @@ package tools_test
 
 import (
 	"maps"
+	"strings"
 	"sync"
 	"testing"
 
+	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/gqltest"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 	"github.com/rungraph/rungraph/subgraphs/tools"
+	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
 )
 
 type vars = gqltest.Vars
@@ -66,8 +69,6 @@ func startWith(t testing.TB, options subgraphtest.Options) *world {
 func (w *world) replica() *world {
 	return startWith(w.t, subgraphtest.Options{URL: w.URL, Clock: w.Clock})
 }
-
-func (c client) in(t testing.TB) client { return client{c.In(t)} }
 
 func with(base vars, changes ...vars) vars {
 	merged := maps.Clone(base)
@@ -135,4 +136,52 @@ func (w *world) concurrently(n int, send func(w *world, i int) *gqltest.Response
 	}
 	group.Wait()
 	return responses
+}
+
+// briefRequest is for tests that send many.
+const briefRequest = `mutation($input: InvocationRequestInput!) { it: invocationRequest(input: $input) { invocation { id state } ` + userErrors + ` } }`
+
+// tally counts the responses by the value at a path, or by the code of their user error.
+func tally(responses []*gqltest.Response, path string) map[string]int {
+	counts := map[string]int{}
+	for _, r := range responses {
+		if refusals := r.UserErrors(); len(refusals) > 0 {
+			counts[refusals[0].Code]++
+		} else {
+			counts[r.OK().Text(path)]++
+		}
+	}
+	return counts
+}
+
+func wantTally(t *testing.T, got, want map[string]int) {
+	t.Helper()
+	if !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func wantText(t *testing.T, message, part string) {
+	t.Helper()
+	if !strings.Contains(message, part) {
+		t.Errorf("%q does not say %q", message, part)
+	}
+}
+
+func policy(rules vars) vars { return vars{"policy": rules} }
+
+func TestCodesNeverChange(t *testing.T) {
+	for enum, want := range map[graph.Enum]string{
+		domain.MCP:          "BUILTIN HTTP MCP CLI",
+		domain.Low:          "LOW MEDIUM HIGH CRITICAL",
+		domain.NoSandbox:    "NONE PROCESS CONTAINER MICRO_VM",
+		domain.Read:         "READ IDEMPOTENT_WRITE WRITE DESTRUCTIVE",
+		domain.Running:      "AWAITING_APPROVAL AUTHORIZED RUNNING SUCCEEDED FAILED DENIED CANCELLED INDETERMINATE",
+		domain.Allow:        "ALLOW REQUIRE_APPROVAL DENY",
+		domain.DefaultAllow: "DEFAULT_ALLOW DESTRUCTIVE_CALL HIGH_RISK_TOOL TOOL_INACTIVE TOOL_UNHEALTHY NOT_AUTHORIZED RATE_LIMITED UNREADABLE_RULES",
+	} {
+		if got := strings.Join(enum.Members(), " "); got != want {
+			t.Errorf("%T has %s, want %s", enum, got, want)
+		}
+	}
 }

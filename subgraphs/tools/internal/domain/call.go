@@ -181,7 +181,7 @@ func (c *Call) AttachAudit(ref string) error {
 	}
 	err := c.canAttachAudit(&ref, "auditRef")
 	if err == nil {
-		c.AuditRef = &ref
+		c.AuditRef = cmp.Or(c.AuditRef, &ref)
 	}
 	return err
 }
