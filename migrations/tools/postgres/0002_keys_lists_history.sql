@@ -4,7 +4,7 @@ ALTER TABLE "ToolDescriptors" DROP CONSTRAINT "PK_ToolDescriptors";
 ALTER TABLE "ToolDescriptors" ADD CONSTRAINT "PK_ToolDescriptors" PRIMARY KEY ("TenantId", "ToolId", "Version");
 CREATE INDEX "IX_ToolDescriptors_Release" ON "ToolDescriptors" ("TenantId", "ReleaseId", "ToolId", "Version");
 CREATE INDEX "IX_Invocations_Newest" ON "ToolInvocations" ("TenantId", "StartedAt", "InvocationId");
-CREATE INDEX "IX_Invocations_State_Newest" ON "ToolInvocations" ("State", "TenantId", "StartedAt", "InvocationId");
+CREATE INDEX "IX_Invocations_State_Newest" ON "ToolInvocations" ("TenantId", "State", "StartedAt", "InvocationId");
 CREATE INDEX "IX_Invocations_Class_Newest" ON "ToolInvocations" ("TenantId", "EffectiveClass", "StartedAt", "InvocationId");
 CREATE INDEX "IX_Invocations_Run_Newest" ON "ToolInvocations" ("TenantId", "RunId", "StartedAt", "InvocationId");
 CREATE INDEX "IX_Invocations_Attempt_Newest" ON "ToolInvocations" ("TenantId", "AttemptId", "StartedAt", "InvocationId");

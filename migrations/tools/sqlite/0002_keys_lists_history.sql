@@ -54,7 +54,7 @@ CREATE TABLE "ToolsLocks" (
     CONSTRAINT "PK_ToolsLocks" PRIMARY KEY ("TenantId", "Name")
 );
 CREATE INDEX "IX_Invocations_Newest" ON "ToolInvocations" ("TenantId", (unixepoch(substr("StartedAt",1,19)||ltrim(substr("StartedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("StartedAt",20) AS REAL)*10000000) AS INTEGER)), "InvocationId");
-CREATE INDEX "IX_Invocations_State_Newest" ON "ToolInvocations" ("State", "TenantId", (unixepoch(substr("StartedAt",1,19)||ltrim(substr("StartedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("StartedAt",20) AS REAL)*10000000) AS INTEGER)), "InvocationId");
+CREATE INDEX "IX_Invocations_State_Newest" ON "ToolInvocations" ("TenantId", "State", (unixepoch(substr("StartedAt",1,19)||ltrim(substr("StartedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("StartedAt",20) AS REAL)*10000000) AS INTEGER)), "InvocationId");
 CREATE INDEX "IX_Invocations_Class_Newest" ON "ToolInvocations" ("TenantId", "EffectiveClass", (unixepoch(substr("StartedAt",1,19)||ltrim(substr("StartedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("StartedAt",20) AS REAL)*10000000) AS INTEGER)), "InvocationId");
 CREATE INDEX "IX_Invocations_Run_Newest" ON "ToolInvocations" ("TenantId", "RunId", (unixepoch(substr("StartedAt",1,19)||ltrim(substr("StartedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("StartedAt",20) AS REAL)*10000000) AS INTEGER)), "InvocationId");
 CREATE INDEX "IX_Invocations_Attempt_Newest" ON "ToolInvocations" ("TenantId", "AttemptId", (unixepoch(substr("StartedAt",1,19)||ltrim(substr("StartedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("StartedAt",20) AS REAL)*10000000) AS INTEGER)), "InvocationId");

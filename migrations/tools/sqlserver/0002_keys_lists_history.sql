@@ -5,7 +5,7 @@ CREATE INDEX [IX_ToolDescriptors_Release] ON [dbo].[ToolDescriptors] ([TenantId]
 
 -- One index for each newest-first list. Where the tenant comes second, the index also serves a count over all tenants.
 CREATE INDEX [IX_Invocations_Newest] ON [dbo].[ToolInvocations] ([TenantId], [StartedAt], [InvocationId]);
-CREATE INDEX [IX_Invocations_State_Newest] ON [dbo].[ToolInvocations] ([State], [TenantId], [StartedAt], [InvocationId]);
+CREATE INDEX [IX_Invocations_State_Newest] ON [dbo].[ToolInvocations] ([TenantId], [State], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_Invocations_Class_Newest] ON [dbo].[ToolInvocations] ([TenantId], [EffectiveClass], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_Invocations_Run_Newest] ON [dbo].[ToolInvocations] ([TenantId], [RunId], [StartedAt], [InvocationId]);
 CREATE INDEX [IX_Invocations_Attempt_Newest] ON [dbo].[ToolInvocations] ([TenantId], [AttemptId], [StartedAt], [InvocationId]);

@@ -48,6 +48,6 @@ CREATE TABLE [dbo].[ToolPolicyDecisions] (
     CONSTRAINT [PK_ToolPolicyDecisions] PRIMARY KEY ([TenantId], [DecisionId])
 );
 
--- A run's highest fencing token, and what is due for purging.
+-- A run's highest fencing token, and the calls of all tenants that are unfinished or due for purging.
 CREATE INDEX [IX_Invocations_Run_Fence] ON [dbo].[ToolInvocations] ([TenantId], [RunId], [FencingToken], [InvocationId]);
 CREATE INDEX [IX_Invocations_Ended] ON [dbo].[ToolInvocations] ([EndedAt], [TenantId]);

@@ -1,7 +1,6 @@
 package arguments
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,26 +17,6 @@ var secretEndings = []string{
 	"apikey", "apikeys", "accesskey", "accountkey", "secretkey", "privatekey", "signingkey", "encryptionkey", "sshkey",
 	"secretvalue", "secretstring", "authorization", "cookie", "connectionstring",
 }
-
-// word is one word of a shell command, with nothing in it that a shell would run. Redaction inside
-// text takes no more than this, so that it cannot hide a command from the approver.
-const word = "[^\\s\"'`;&|<>()$]+"
-
-// secretTexts find secrets inside text. The first group of each is what stays in front.
-var secretTexts = []*regexp.Regexp{
-	regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----\s*)(?:[A-Za-z0-9+/=]{16,}\s+)*[A-Za-z0-9+/=]+`),
-	regexp.MustCompile(`()\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|npm_\w{30,}|` +
-		`sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`),
-	regexp.MustCompile(`(?i)(\bauthorization["']?\s*[:=]\s*["']?(?:basic|bearer|token) +)[\w.~+/=-]+`),
-	regexp.MustCompile(`(\bBearer +)[\w.~+/=-]{16,}`),
-	regexp.MustCompile(`(?i)((?:` + strings.Join(assignedSecrets, "|") + `)(?:=["']?|["']\s*:\s*["']))` + word),
-	regexp.MustCompile(`(?i)(\s--[\w-]*(?:password|token|secret|api-key) +["']?)` + word),
-}
-
-var (
-	assignedSecrets = []string{"password", "passwd", `\bpwd`, "secret", "token", "(?:api|access|account|secret|private)[_-]?key", `\bsig`}
-	urlPassword     = regexp.MustCompile("(://[^\\s/:@]*:)[^\\s/\"'`;&|<>()]+@")
-)
 
 // Redact returns the document's canonical text without its secrets. A value is one by its name,
 // because the schema, which may be nil, marks it, because it is among the names given, or by its look.
@@ -124,13 +103,6 @@ func conceal(value any) any {
 		return value
 	}
 	return Redacted
-}
-
-func redactText(text string) string {
-	for _, secret := range secretTexts {
-		text = secret.ReplaceAllString(text, "${1}"+Redacted)
-	}
-	return urlPassword.ReplaceAllString(text, "${1}"+Redacted+"@")
 }
 
 // markedSecret lists the properties, at any depth, that a schema marks as writeOnly or as passwords.
