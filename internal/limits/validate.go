@@ -68,6 +68,6 @@ func apply(all *rules.Rules, schema *ast.Schema, document *ast.QueryDocument) (e
 			})
 		})
 	}
-	validator.ValidateWithRules(schema, document, capped)
+	_ = validator.ValidateWithRules(schema, document, capped)
 	return errs
 }

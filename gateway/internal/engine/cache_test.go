@@ -30,11 +30,13 @@ func TestCacheIsBoundedInBytes(t *testing.T) {
 	if !isKept(0, 30, nil) || !isKept(999, 30, nil) || isKept(1, 30, nil) {
 		t.Error("the cache does not keep just the most recently used")
 	}
-	if isKept(-1, 60, nil) || isKept(-1, 60, nil) || !isKept(1, 30, nil) {
-		t.Error("a giant was kept")
-	}
-	if failure := errors.New("invalid"); isKept(-2, 1, failure) || isKept(-2, 1, failure) {
-		t.Error("a failure was kept")
+	for range 2 {
+		if isKept(-1, 60, nil) || !isKept(1, 30, nil) {
+			t.Error("a giant was kept")
+		}
+		if isKept(-2, 1, errors.New("invalid")) {
+			t.Error("a failure was kept")
+		}
 	}
 }
 

@@ -50,6 +50,24 @@ func TestAFieldOutOfReachIsRefused(t *testing.T) {
 	}})
 }
 
+func TestAnInterfaceFieldNeedsOneSubgraphThatReachesItAll(t *testing.T) {
+	const node = `type Query { node: Node @shareable } interface Node { id: ID! }
+		type Job implements Node @key(fields: "id") { id: ID! %s } type Pool implements Node @key(fields: "id") { id: ID! %s }`
+	supergraph := compose(t,
+		fedtest.Schema{Name: "jobs", SDL: fmt.Sprintf(node, "", "@external")},
+		fedtest.Schema{Name: "pools", SDL: fmt.Sprintf(node, "@external", "")})
+	runExchanges(t, supergraph, []exchange{{
+		name:   "on the interface",
+		query:  `{ node { id } }`,
+		errors: []string{"no one subgraph that returns Node here can reach its field id for every implementation [QUERY_PLANNING_FAILED]"},
+	}, {
+		name:    "on one implementation",
+		query:   `{ node { ... on Pool { id } } }`,
+		replies: map[string]reply{"pools": says(`{"data":{"node":{"__typename":"Pool","id":"1"}}}`)},
+		data:    `{"node":{"id":"1"}}`,
+	}})
+}
+
 func TestConcurrentRequestsShareNothing(t *testing.T) {
 	b := newBench(t, compose(t, shop...), nil)
 	b.subgraphs["catalog"].reply = func(_ context.Context, call *execute.Call) (string, error) {

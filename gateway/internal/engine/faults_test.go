@@ -14,7 +14,7 @@ var shop = []fedtest.Schema{
 	{Name: "catalog", SDL: `
 		scalar JSON
 		enum Size { SMALL, RETIRED @inaccessible }
-		input Search { text: String, most: Int = 10 }
+		input Search { text: String, most: Int! = 10 }
 		type Query { items(search: Search, raw: JSON, ratio: Float): [Item], item(id: ID): Item @shareable, count: Int!, things: [Thing] }
 		type Mutation { add: Item, drop: Int! }
 		type Subscription { added(after: Int): Item }
@@ -208,6 +208,13 @@ func TestValuesPassThrough(t *testing.T) {
 		variables: `{"text":null,"undeclared":1}`,
 		replies:   map[string]reply{"catalog": says(`{"data":{"items":[]}}`)},
 		data:      `{"items":[]}`, calls: []string{`catalog {"text":null}`},
+	}, {
+		name:      "a null where only a default may stand fails that field",
+		query:     `query($most: Int) { items(search: {most: $most}) { id } count }`,
+		variables: `{"most":null}`,
+		replies:   map[string]reply{"catalog": says(`{"data":{"count":1}}`)},
+		data:      `{"items":null,"count":1}`,
+		errors:    []string{`items: argument "search" of Query.items got null from a variable, where null is not allowed [BAD_USER_INPUT]`},
 	}, {
 		name:      "long numbers keep their digits",
 		query:     `query($raw: JSON, $ratio: Float) { items(raw: $raw, ratio: $ratio) { data count } }`,

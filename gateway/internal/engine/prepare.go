@@ -34,7 +34,6 @@ type parsed struct {
 type planKey struct {
 	source
 	planner *plan.Planner
-	// choices has a byte for each of the operation's switches and each of the supergraph's rules.
 	choices string
 }
 
@@ -116,6 +115,9 @@ func (e *Engine) choices(op *operation.Operation, values operation.Values, calle
 	}
 	for _, index := range op.Switches {
 		add(values.Switch(index))
+	}
+	for _, index := range op.Strict {
+		add(values.IsNull(index))
 	}
 	for _, rule := range e.super.Rules {
 		add(rule.Allows(caller))

@@ -140,7 +140,8 @@ func readErrors(fetch *plan.Fetch, raw []byte) (all []reported) {
 			Extensions map[string]json.RawMessage
 		}
 		// Unmarshal fills the members that have the right type even when it reports one that has not.
-		if json.Unmarshal(item, &err); err.Message == "" { //nolint:errcheck
+		_ = json.Unmarshal(item, &err)
+		if err.Message == "" {
 			err.Message = "subgraph " + fetch.Subgraph.Name + " reported an error with no message"
 		}
 		if err.Extensions == nil {

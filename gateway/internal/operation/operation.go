@@ -13,6 +13,9 @@ type Operation struct {
 	*ast.OperationDefinition
 	// Switches holds the indices of the variables that @skip and @include read.
 	Switches []int
+	// Strict holds the indices of the nullable variables that stand where null is not allowed,
+	// which a default makes valid.
+	Strict []int
 	// Introspection is the first __schema or __type field, or nil.
 	Introspection *ast.Field
 
@@ -28,7 +31,8 @@ func New(schema *ast.Schema, definition *ast.OperationDefinition) *Operation {
 	}
 	o.survey(definition.SelectionSet, map[string]bool{})
 	slices.Sort(o.Switches)
-	o.Switches = slices.Compact(o.Switches)
+	slices.Sort(o.Strict)
+	o.Switches, o.Strict = slices.Compact(o.Switches), slices.Compact(o.Strict)
 	return o
 }
 
@@ -51,6 +55,9 @@ func (o *Operation) survey(set ast.SelectionSet, seen map[string]bool) {
 			if o.Introspection == nil && IsIntrospection(selection.Name) {
 				o.Introspection = selection
 			}
+			for _, argument := range selection.Arguments {
+				o.Strict = o.appendStrict(o.Strict, argument.Value)
+			}
 		case *ast.FragmentSpread:
 			if seen[selection.Name] {
 				continue
@@ -59,6 +66,18 @@ func (o *Operation) survey(set ast.SelectionSet, seen map[string]bool) {
 		}
 		o.survey(below, seen)
 	}
+}
+
+func (o *Operation) appendStrict(indices []int, value *ast.Value) []int {
+	if value.Kind == ast.Variable && value.ExpectedType != nil && value.ExpectedType.NonNull {
+		if index := o.variables[value.Raw]; !o.VariableDefinitions[index].Type.NonNull {
+			return append(indices, index)
+		}
+	}
+	for _, child := range value.Children {
+		indices = o.appendStrict(indices, child.Value)
+	}
+	return indices
 }
 
 // IsIntrospection reports whether a field name is one of the two that describe the schema.

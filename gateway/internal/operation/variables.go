@@ -46,6 +46,25 @@ func (v Values) IsTrue(value *ast.Value) bool { return v.Scalar(value) == "true"
 // Switch reports whether the variable at an index, one of Operation.Switches, is true.
 func (v Values) Switch(index int) bool { return v.scalar(index) == "true" }
 
+// IsNull reports whether the variable at an index is null, as given or by default.
+func (v Values) IsNull(index int) bool {
+	if given := v.given[index]; given != nil {
+		return given[0] == 'n'
+	}
+	fallback := v.operation.VariableDefinitions[index].DefaultValue
+	return fallback != nil && fallback.Kind == ast.NullValue
+}
+
+// Misplaced returns an argument of a field that a variable puts a forbidden null in, if any.
+func (v Values) Misplaced(field *ast.Field) *ast.Argument {
+	for _, argument := range field.Arguments {
+		if slices.ContainsFunc(v.operation.appendStrict(nil, argument.Value), v.IsNull) {
+			return argument
+		}
+	}
+	return nil
+}
+
 func (v Values) scalar(index int) string {
 	switch given, fallback := v.given[index], v.operation.VariableDefinitions[index].DefaultValue; {
 	case given == nil && fallback != nil:
@@ -229,7 +248,7 @@ func (c *coercer) object(definition *ast.Definition, depth int) *mismatch {
 // coerceLeaf returns nil if the type cannot represent the value. A custom scalar is for its
 // subgraph to judge.
 func coerceLeaf(definition *ast.Definition, raw []byte) []byte {
-	fits := true
+	var fits bool
 	switch definition.Name {
 	case "Int":
 		number, err := strconv.ParseFloat(string(raw), 64)

@@ -39,7 +39,7 @@ func New(super *supergraph.Supergraph, draw int) *Planner {
 // Request is everything that a plan depends on.
 type Request struct {
 	Operation *operation.Operation
-	// Values is read only for the operation's switches.
+	// Values is read only for the operation's switches and strict variables.
 	Values operation.Values
 	// Caller is read only to test the supergraph's rules.
 	Caller *wire.Identity

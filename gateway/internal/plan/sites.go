@@ -69,8 +69,8 @@ func (l *layout) optionsAt(site *node, t *supergraph.Type, u *use) (options []op
 	return options
 }
 
-// checkOneSource holds the supergraph to a rule of composition: one of the subgraphs that share
-// a field of an interface type must lead to the interface's fields for every implementation.
+// checkOneSource refuses an interface's field if each subgraph that can return the objects has an
+// implementation with no route to it. Which one to ask would depend on the answer.
 func (l *layout) checkOneSource(u *use) {
 	if len(l.sites) < 2 {
 		return
@@ -102,6 +102,9 @@ func (l *layout) refuseField(t *supergraph.Type, field *supergraph.Field, group 
 	}
 	if l.into.Type.Kind == ast.Union && l.doubts(t) {
 		return coded(CodeUnplannable, "%s is not a member of %s in every subgraph that shares this field", t.Name, l.into.Type.Name)
+	}
+	if argument := l.Values.Misplaced(group[0]); argument != nil {
+		return coded(wire.CodeBadUserInput, "argument %q of %s.%s got null from a variable, where null is not allowed", argument.Name, t.Name, field.Name)
 	}
 	if len(l.super.Rules) == 0 {
 		return nil
