@@ -9,28 +9,32 @@ import (
 	"go.opentelemetry.io/otel/metric"
 )
 
-// Gauge is a count that is read from the database at each scrape, and at no other time.
+// Gauge is a metric that is read only when it is scraped.
 type Gauge struct {
-	Name, Description string
-	// Label tells the counts apart. Its values are a fixed set: never a tenant or an id.
+	Name, Description, Unit string
+	// Label names what the keys of Read's result are. They must be few: never a tenant or an id.
+	// With no label, the one key is "".
 	Label string
-	// Read returns a count for each value of the label, zeros included.
-	Read func(ctx context.Context) (map[string]int, error)
+	Read  func(ctx context.Context) (map[string]int, error)
 }
 
-// Observe reports the gauge through the global meter until stop is called.
+// Observe reports the gauge until stop is called.
 func (g Gauge) Observe(log *slog.Logger) (stop func()) {
 	meter := otel.Meter("rungraph/service")
-	gauge, err := meter.Int64ObservableGauge(g.Name, metric.WithDescription(g.Description))
+	gauge, err := meter.Int64ObservableGauge(g.Name, metric.WithDescription(g.Description), metric.WithUnit(g.Unit))
 	var registration metric.Registration
 	if err == nil {
 		registration, err = meter.RegisterCallback(func(ctx context.Context, observer metric.Observer) error {
-			counts, err := g.Read(ctx)
+			values, err := g.Read(ctx)
 			if err != nil {
 				return err
 			}
-			for value, count := range counts {
-				observer.ObserveInt64(gauge, int64(count), metric.WithAttributes(attribute.String(g.Label, value)))
+			for key, value := range values {
+				var labels []attribute.KeyValue
+				if g.Label != "" {
+					labels = append(labels, attribute.String(g.Label, key))
+				}
+				observer.ObserveInt64(gauge, int64(value), metric.WithAttributes(labels...))
 			}
 			return nil
 		}, gauge)
@@ -39,5 +43,5 @@ func (g Gauge) Observe(log *slog.Logger) (stop func()) {
 		log.Error("a gauge cannot be set up", "gauge", g.Name, "error", err)
 		return func() {}
 	}
-	return func() { _ = registration.Unregister() } // the service is ending
+	return func() { _ = registration.Unregister() } // fails only for a callback that is not registered
 }
