@@ -60,17 +60,28 @@ type seededCall struct {
 }
 
 func TestSeedObeysTheRules(t *testing.T) {
-	for name, runs := range map[string]int{"tiny": 4, "usual": 75} {
+	// The runs of a long history follow each other within seconds. Forty of them show that.
+	dense := story.Tenants(500_000, subgraphtest.Epoch)[0]
+	dense.Count = 40
+	for name, tenant := range map[string]*story.Tenant{
+		"tiny": story.Tenants(4, subgraphtest.Epoch)[0], "usual": story.Tenants(75, subgraphtest.Epoch)[0], "dense": dense,
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := start(t)
+			if err := w.Service.Seed(t.Context(), w.DB, tenant); err != nil {
+				t.Fatal(err)
+			}
 			attempts := map[string]story.Attempt{}
-			for run := range w.Seed(runs)[0].Runs() {
+			for run := range tenant.Runs() {
 				for _, attempt := range run.Attempts {
 					attempts[attempt.ID.String()] = attempt
 				}
 			}
 			var calls []seededCall
 			w.admin.Do(everything, nil).OK().Decode("invocations.nodes", &calls)
+			if len(calls) == 0 {
+				t.Fatal("there are no calls")
+			}
 			for _, call := range calls {
 				checkSeeded(t, call, attempts[call.Attempt.ID])
 			}
@@ -117,4 +128,21 @@ func TestSeededCallsWaitUntilTheHorizonAndTakeCommands(t *testing.T) {
 	overdue := w.admin.leases(vars{"overdue": true}).Want("it.totalCount", "1").Text("it.nodes.0.invocationId")
 	w.operator.act("invocationReconcile", overdue, `input: {outcome: FAILED}`).OK()
 	w.admin.leases(vars{"overdue": true}).Want("it.totalCount", "0")
+}
+
+func TestStatementsFollowTheQueryAndNotItsRows(t *testing.T) {
+	w := start(t)
+	var runs []vars
+	for run := range w.Seed(90)[0].Runs() {
+		runs = append(runs, vars{"__typename": "Run", "id": run.ID})
+	}
+	sent := w.Statements(func() {
+		w.admin.Do(`query($runs: [_Any!]!) { _entities(representations: $runs) { ... on Run {
+			invocations(filter: {states: [SUCCEEDED, RUNNING, INDETERMINATE]}) { nodes { tool { title } requestedBy sandboxLease { releasedAt } } } } } }`,
+			vars{"runs": runs}).OK()
+	})
+	// Six kinds of read, each of which timing may split into a few batches.
+	if len(sent) >= len(runs) {
+		t.Errorf("%d runs took %d statements", len(runs), len(sent))
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rungraph/rungraph/internal/dbtest"
+	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/repo"
@@ -119,5 +120,31 @@ func TestTheSweepDropsTimersOfCallsThatPlainSQLChanged(t *testing.T) {
 	w.admin.calls(nil).Want("it.nodes.*.state", `["UNKNOWN", "INDETERMINATE"]`)
 	if idle := w.Statements(w.sweep); len(idle) != 1 {
 		t.Errorf("the next sweep still found work: %v", idle)
+	}
+}
+
+func TestACallThatCannotBeStoredHoldsUpNoOther(t *testing.T) {
+	dbtest.Need(t, ddl.SQLite) // no other dialect stores a time that is not one
+	w, ids := hanging(t)
+	dbtest.Exec(t, w.URL, fmt.Sprintf(`UPDATE "ToolInvocations" SET "StartedAt" = 'yesterday' WHERE "InvocationId" = '%s'`, ids["WRITE"]))
+	w.Clock.Advance(time.Hour)
+	wantText(t, fmt.Sprint(repo.New(w.DB).TimeOutCalls(t.Context())), ids["WRITE"])
+	if running := count[domain.ToolInvocation](w, store.Eq("State", domain.Running)); running != 1 {
+		t.Errorf("%d calls are still stored as running, want only the bad one", running)
+	}
+}
+
+func TestGaugesCountWhatIsUnderWay(t *testing.T) {
+	w, _ := hanging(t)
+	w.agent.requested("waits", destructive)
+	w.Clock.Advance(time.Hour)
+	w.sweep()
+	want := []map[string]int{{"awaiting_approval": 1, "authorized": 0, "running": 0, "indeterminate": 2}, {"valid": 0, "expired": 2}}
+	for i, gauge := range repo.New(w.DB).Gauges() {
+		counts, err := gauge.Read(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantTally(t, counts, want[i])
 	}
 }

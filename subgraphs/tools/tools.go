@@ -38,8 +38,12 @@ func open(env service.Env) (*service.Instance, error) {
 	r := repo.New(env.DB)
 	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}))
 	return &service.Instance{Engine: e, Work: func(ctx context.Context) {
-		if !env.DB.Attached() {
-			service.Every(ctx, env.Log, "time out tool calls", sweepPause, r.TimeOutCalls)
+		if env.DB.Attached() {
+			return // nothing may be written, and the gauges would scan tables that lack our indexes
 		}
+		for _, gauge := range r.Gauges() {
+			defer gauge.Observe(env.Log)()
+		}
+		service.Every(ctx, env.Log, "time out tool calls", sweepPause, r.TimeOutCalls)
 	}}, err
 }
