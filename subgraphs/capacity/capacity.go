@@ -42,9 +42,13 @@ func open(env service.Env) (*service.Instance, error) {
 	r := repo.New(env.DB, policy)
 	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}))
 	work := func(ctx context.Context) {
+		for _, gauge := range r.Gauges() {
+			defer gauge.Observe(env.Log)()
+		}
 		if !env.DB.Attached() {
 			service.Every(ctx, env.Log, "expiring and admitting leases", sweepPause, r.Sweep)
 		}
+		<-ctx.Done()
 	}
 	return &service.Instance{Engine: e, Work: work}, err
 }

@@ -1,6 +1,7 @@
 package capacity_test
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -18,8 +19,8 @@ type model struct {
 
 const (
 	modelOvertakes    = 2
-	modelReserveAfter = 600
-	modelSettings     = "{max_overtakes: 2, reserve_after: 10m}"
+	modelReserveAfter = 240
+	modelSettings     = "{max_overtakes: 2, reserve_after: 4m}"
 	secondsPerDay     = 86400
 	nodeCPU           = 8
 	nodeMemory        = 32
@@ -51,34 +52,65 @@ func (m *model) clone() *model {
 
 func over(amount, limit int) bool { return limit != noLimit && amount > limit }
 
-// overQuota reports whether the lease, counted with the others, passes a limit of its quotas.
+// demand is what a scope would hold if it held the lease. A count that the lease does not add to is 0.
+func (m *model) demand(scope string, l modelLease) (total modelQuota) {
+	total = modelQuota{sandboxes: 1, cpu: l.cpu, memory: l.memory}
+	runs := map[int]bool{}
+	for i, other := range m.leases {
+		if other.state != "GRANTED" || other.id == l.id || (scope != "" && other.project != scope) {
+			continue
+		}
+		runs[cmp.Or(other.run, -1-i)] = true
+		if other.sandbox {
+			total.sandboxes++
+		}
+		if l.attempt != 0 && other.attempt == l.attempt {
+			total.cpu, total.memory = total.cpu+other.cpu, total.memory+other.memory
+		}
+	}
+	if !runs[l.run] {
+		total.runs = len(runs) + 1
+	}
+	if !l.sandbox {
+		total.sandboxes = 0
+	}
+	return total
+}
+
 func (m *model) overQuota(l modelLease) bool {
 	for _, scope := range []string{"", l.project} {
 		quota, limited := m.quotas[scope]
-		if !limited {
-			continue
-		}
-		runs, sandboxes, cpu, memory, runHolds := map[int]bool{}, 1, l.cpu, l.memory, false
-		for i, other := range m.leases {
-			if other.state != "GRANTED" || other.id == l.id || (scope != "" && other.project != scope) {
-				continue
-			}
-			if other.run == 0 {
-				other.run = -1 - i
-			}
-			runs[other.run], runHolds = true, runHolds || other.run == l.run
-			if other.sandbox {
-				sandboxes++
-			}
-			if l.attempt != 0 && other.attempt == l.attempt {
-				cpu, memory = cpu+other.cpu, memory+other.memory
-			}
-		}
-		if (!runHolds && over(len(runs)+1, quota.runs)) || (l.sandbox && over(sandboxes, quota.sandboxes)) || over(cpu, quota.cpu) || over(memory, quota.memory) {
+		d := m.demand(scope, l)
+		if limited && (over(d.runs, quota.runs) || over(d.sandboxes, quota.sandboxes) || over(d.cpu, quota.cpu) || over(d.memory, quota.memory)) {
 			return true
 		}
 	}
 	return m.overMinutes(l.project, m.now, m.now+l.ttl)
+}
+
+func (m *model) reserves(l modelLease) bool {
+	return l.overtaken >= modelOvertakes || m.now-l.since >= modelReserveAfter
+}
+
+// takesSavedPlace reports whether the lease would take the last place of a quota from the oldest
+// lease that needs no more than room in another pool.
+func (m *model) takesSavedPlace(l modelLease) bool {
+	for _, scope := range []string{"", l.project} {
+		quota, limited := m.quotas[scope]
+		at := slices.IndexFunc(m.leases, func(other modelLease) bool {
+			pool := m.pools[other.pool]
+			return other.state == "PENDING" && (scope == "" || other.project == scope) && !pool.draining && pool.size > 0 && !m.overQuota(other)
+		})
+		if !limited || at < 0 || m.leases[at].pool == l.pool || !m.reserves(m.leases[at]) {
+			continue
+		}
+		ours, theirs := m.demand(scope, l), m.demand(scope, m.leases[at])
+		last := func(ours, theirs, limit int) bool { return limit > 0 && ours == limit && theirs == limit }
+		if last(ours.runs, theirs.runs, quota.runs) || last(ours.sandboxes, theirs.sandboxes, quota.sandboxes) {
+			return true
+		}
+	}
+	return false
 }
 
 func secondsOn(day, start, end int) int {
@@ -130,7 +162,7 @@ func (m *model) grantOne() bool {
 	fronts := map[string]*modelLease{}
 	for i := range m.leases {
 		l := &m.leases[i]
-		if l.state != "PENDING" || m.pools[l.pool].draining || m.overQuota(*l) {
+		if l.state != "PENDING" || m.pools[l.pool].draining || m.overQuota(*l) || m.takesSavedPlace(*l) {
 			continue
 		}
 		front := fronts[l.pool]
@@ -141,7 +173,7 @@ func (m *model) grantOne() bool {
 			}
 			continue
 		case front == nil:
-		case front.overtaken >= modelOvertakes || m.now-front.since >= modelReserveAfter:
+		case m.reserves(*front):
 			continue
 		default:
 			front.overtaken++

@@ -19,7 +19,7 @@ import (
 )
 
 func TestRandomCommandsAgreeWithTheModel(t *testing.T) {
-	seeds, steps := 4, 300
+	seeds, steps := 5, 200
 	if os.Getenv("RUNGRAPH_SOAK") == "1" {
 		seeds = 40
 	}

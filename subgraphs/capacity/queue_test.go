@@ -148,6 +148,27 @@ func TestSmallRequestsPassALargeOneButDoNotStarveIt(t *testing.T) {
 	}
 }
 
+func TestRequestsForAnotherPoolDoNotStarveALargeOneOfItsQuota(t *testing.T) {
+	g, acme := start(t, "reserve_after: 2m")
+	acme.resize("default", 1).OK()
+	acme.upsertPool(vars{"id": "other"}).OK()
+	acme.setQuota(vars{"projectId": "shop", "concurrentRuns": 1}).OK()
+	elsewhere, neighbour := vars{"poolId": "other"}, vars{"projectId": "blog"}
+	inTheWay := acme.lease("GRANTED", neighbour)
+	large := acme.lease("PENDING", vars{"cpu": 8})
+	first := acme.lease("GRANTED", elsewhere)
+	second := acme.lease("PENDING", elsewhere)
+
+	g.Clock.Advance(2 * time.Minute)
+	acme.release(first)
+	acme.read(second, `wait { blockers { limit message } }`).Want("lease.wait.blockers", `[{"limit": "CONCURRENT_RUNS", "message":
+		"the project's limit on concurrent runs is 1, with 1 in use and 1 requested, counting one that is saved for the older lease `+large+`"}]`)
+	acme.lease("PENDING", neighbour)
+	acme.lease("GRANTED", with(neighbour, elsewhere))
+	acme.release(inTheWay)
+	acme.wantState("GRANTED", large)
+}
+
 func TestTimeAloneMovesTheQueue(t *testing.T) {
 	g, acme := start(t, "max_wait: 20s")
 	acme.setQuota(vars{"concurrentRuns": 1}).OK()

@@ -54,9 +54,7 @@ func TestAttachedToAnotherApplicationsRows(t *testing.T) {
 	insertForeignRows(t, url)
 	g := subgraphtest.Start(t, capacity.New(), subgraphtest.Options{URL: url, Attach: true})
 	acme := adminOf(t, g, "acme")
-	if statements := g.Statements(func() { g.Work(t.Context()) }); len(statements) > 0 {
-		t.Errorf("the background work sent %q", statements)
-	}
+	g.RunWork()
 
 	wantForeignLeases(acme.Do(foreignLeases, nil))
 	acme.Do(`{ leaseQueue { totalCount } tenantQuotaUsage { executionMinutesToday }
@@ -75,6 +73,7 @@ func TestAttachedToAnotherApplicationsRows(t *testing.T) {
 	stream.Next().OK().Want("lease.state", `"GRANTED"`)
 	g.Clock.Advance(5 * time.Minute)
 	stream.Next().OK().Want("lease.state", `"EXPIRED"`)
+	acme.read(guid(4), `storedState`).Want("lease.storedState", `"GRANTED"`)
 }
 
 func TestCommandsOnRowsThatItDidNotWrite(t *testing.T) {

@@ -88,10 +88,10 @@ type Opening struct {
 // Finder returns the oldest wait that fits its lane's opening, or nil.
 type Finder func(openings []Opening) (*LeaseWait, error)
 
-// openings returns the pool's lanes in which a wait may fit both its quotas and the resources.
-func (s *Snapshot) openings(poolID string, resources Resources) (openings []Opening) {
+// openings returns those of the chosen lanes in which a wait may fit both its quotas and the resources.
+func (s *Snapshot) openings(resources Resources, chosen func(*Lane) bool) (openings []Opening) {
 	for _, lane := range s.Lanes {
-		if lane.PoolID != poolID || !lane.within(resources) {
+		if !chosen(lane) || !lane.within(resources) {
 			continue
 		}
 		if room, open := s.quotaRoom(lane.Party); open && lane.Within(room) {
@@ -102,15 +102,8 @@ func (s *Snapshot) openings(poolID string, resources Resources) (openings []Open
 	return openings
 }
 
-// Front returns the pool's oldest wait that no quota holds back, or nil.
-func (s *Snapshot) Front(poolID string, oldest Finder) (*LeaseWait, error) {
-	return oldest(s.openings(poolID, largest.Resources))
-}
-
-// reserves reports whether a pool saves its room for its front, so that small requests cannot
-// starve a large one.
-func (s *Snapshot) reserves(front *LeaseWait) bool {
-	return front.Overtaken >= s.policy.MaxOvertakes || s.Now.Sub(front.Since) >= s.policy.ReserveAfter
+func (s *Snapshot) poolOpenings(poolID string, resources Resources, saved savedPlaces) []Opening {
+	return s.openings(resources, func(lane *Lane) bool { return lane.PoolID == poolID && len(saved.blockers(lane.Party)) == 0 })
 }
 
 // Turn is the wait to grant next, and the front of its pool if it goes ahead of that.
@@ -118,6 +111,10 @@ type Turn struct{ Wait, Overtakes *LeaseWait }
 
 // Next returns the oldest wait that may be granted now, or nil.
 func (s *Snapshot) Next(oldest Finder) (*Turn, error) {
+	saved, err := s.savedPlaces(oldest)
+	if err != nil {
+		return nil, err
+	}
 	var next *Turn
 	seen := map[string]bool{}
 	for _, lane := range s.Lanes {
@@ -125,7 +122,7 @@ func (s *Snapshot) Next(oldest Finder) (*Turn, error) {
 			continue
 		}
 		seen[lane.PoolID] = true
-		turn, err := s.nextIn(s.Sites[lane.PoolID], oldest)
+		turn, err := s.nextIn(s.Sites[lane.PoolID], saved, oldest)
 		if err != nil {
 			return nil, err
 		}
@@ -136,15 +133,15 @@ func (s *Snapshot) Next(oldest Finder) (*Turn, error) {
 	return next, nil
 }
 
-func (s *Snapshot) nextIn(site *Site, oldest Finder) (*Turn, error) {
+func (s *Snapshot) nextIn(site *Site, saved savedPlaces, oldest Finder) (*Turn, error) {
 	if !site.grants() {
 		return nil, nil
 	}
-	openings := s.openings(site.Pool.ID, site.free())
+	openings := s.poolOpenings(site.Pool.ID, site.free(), saved)
 	if len(openings) == 0 {
 		return nil, nil
 	}
-	front, err := s.Front(site.Pool.ID, oldest)
+	front, err := oldest(s.poolOpenings(site.Pool.ID, largest.Resources, saved))
 	switch {
 	case front == nil:
 		return nil, err
@@ -159,44 +156,3 @@ func (s *Snapshot) nextIn(site *Site, oldest Finder) (*Turn, error) {
 	}
 	return &Turn{wait, front}, nil
 }
-
-// Sizing works out a pool's desired size, by granting its waits as if it had no bounds.
-type Sizing struct {
-	snapshot *Snapshot
-	site     *Site
-}
-
-// Sizing returns nil for a pool whose nodes' shape is not known.
-func (s *Standing) Sizing(poolID string) *Sizing {
-	snapshot := s.Snapshot(Policy{})
-	if site := snapshot.Sites[poolID]; site != nil && site.Shape != nil {
-		return &Sizing{snapshot, site}
-	}
-	return nil
-}
-
-// Projects returns those whose waits could still raise the size.
-func (z *Sizing) Projects() (projects []string) {
-	if !z.site.grants() || z.Size() == z.site.Pool.MaxSize {
-		return nil
-	}
-	for _, opening := range z.snapshot.openings(z.site.Pool.ID, largest.Resources) {
-		projects = append(projects, opening.Lane.ProjectID)
-	}
-	return projects
-}
-
-// Consider takes the pool's waits, oldest first.
-func (z *Sizing) Consider(wait *LeaseWait) {
-	if room, open := z.snapshot.quotaRoom(wait.Party); !open || !wait.Within(room) {
-		return
-	}
-	lease := CapacityLease{PoolID: wait.PoolID, ProjectID: wait.ProjectID, RunID: wait.RunID, AttemptID: wait.AttemptID, Resources: wait.Resources}
-	if wait.Sandbox {
-		lease.HolderKind = SandboxHolder
-	}
-	z.snapshot.Enter(lease.Grant(z.snapshot.Now, wait.TTLSeconds))
-}
-
-// Size returns the nodes that the held leases and the considered waits need.
-func (z *Sizing) Size() int { return z.site.neededSize() }

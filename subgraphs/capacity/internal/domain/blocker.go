@@ -68,23 +68,13 @@ func (s *Snapshot) Blockers(claim Claim) []*LeaseBlocker {
 	return append(blockers, s.Sites[claim.PoolID].blockers(claim.Resources)...)
 }
 
-// Reservation returns what holds back a request that fits, and that is younger than the front of
-// its pool, which may be nil. The list is empty if the request may go ahead.
-func (s *Snapshot) Reservation(front *LeaseWait) []*LeaseBlocker {
-	if front == nil || !s.reserves(front) {
-		return []*LeaseBlocker{}
-	}
-	message := fmt.Sprintf("the pool saves its room for the older lease %s, which needs %s", front.LeaseID, front.describe())
-	return []*LeaseBlocker{{Limit: PoolReserved, Scope: PoolScope, Message: message}}
-}
-
 func (a *account) blockers(claim Claim, now time.Time) (blockers []*LeaseBlocker) {
 	whole := func(n int) decimal.Decimal { return decimal.NewFromInt(int64(n)) }
 	if a.lacksRun(claim.Party) {
-		blockers = append(blockers, exceeded(a.scope, ConcurrentRuns, "concurrent runs", whole(a.quota.RunLimit), whole(a.runCount()), whole(1)))
+		blockers = append(blockers, exceeded(a.scope, ConcurrentRuns, rule.Words(ConcurrentRuns), whole(a.quota.RunLimit), whole(a.runCount()), whole(1)))
 	}
 	if a.lacksSandbox(claim.Party) {
-		blockers = append(blockers, exceeded(a.scope, ConcurrentSandboxes, "concurrent sandboxes", whole(a.quota.SandboxLimit), whole(a.sandboxes), whole(1)))
+		blockers = append(blockers, exceeded(a.scope, ConcurrentSandboxes, rule.Words(ConcurrentSandboxes), whole(a.quota.SandboxLimit), whole(a.sandboxes), whole(1)))
 	}
 	blockers = append(blockers, a.attemptBlockers(claim.Resources, a.shareOf(claim.AttemptID).Resources)...)
 	return append(blockers, a.minuteBlockers(now, now.Add(seconds(claim.TTLSeconds)))...)

@@ -43,19 +43,19 @@ func (s *session) answer(ctx context.Context, lease *domain.CapacityLease, in *d
 	if denial, err := s.Denial(claim); denial != "" || err != nil {
 		return lease.Ended(domain.Denied, s.Now), denial, err
 	}
+	wait := &domain.LeaseWait{Ticket: s.counters.LastTicket + 1, LeaseID: lease.ID, Claim: claim, Since: s.Now, Deadline: s.Deadline(in.MaxWaitSeconds)}
 	blockers := s.Blockers(claim)
 	if len(blockers) == 0 {
-		front, err := s.Front(claim.PoolID, s.search.finder(ctx))
+		older, err := s.Precedence(claim.PoolID, s.search.finder(ctx))
 		if err != nil {
 			return nil, "", err
 		}
-		if blockers = s.Reservation(front); len(blockers) == 0 {
-			granted, token, err := s.grant(ctx, lease, claim, front)
+		if blockers = older.Blockers(wait); len(blockers) == 0 {
+			granted, token, err := s.grant(ctx, lease, claim, older.Front)
 			terms.FencingToken = &token
 			return granted, "", err
 		}
 	}
-	wait := &domain.LeaseWait{LeaseID: lease.ID, Claim: claim, Since: s.Now, Deadline: s.Deadline(in.MaxWaitSeconds)}
 	if !wait.Deadline.After(s.Now) {
 		return lease.Ended(domain.Cancelled, s.Now), "it may not wait, and " + domain.Explain(blockers), nil
 	}

@@ -103,9 +103,8 @@ func (s *session) changeLane(ctx context.Context, wait *domain.LeaseWait) error 
 }
 
 func (s *session) enqueue(ctx context.Context, wait *domain.LeaseWait) error {
-	s.counters.LastTicket++
+	s.counters.LastTicket = wait.Ticket
 	s.counters.Review(wait.Deadline)
-	wait.Ticket = s.counters.LastTicket
 	s.Join(wait, s.counters)
 	return store.Insert(ctx, s.tx, wait)
 }

@@ -20,9 +20,9 @@ func newSearch(r store.Reader) *search {
 	return &search{waits: store.From[domain.LeaseWait](r), heads: map[int64]*domain.LeaseWait{}}
 }
 
-// Front is domain.Snapshot.Front for a reader, which leaves the snapshot as it is.
-func Front(ctx context.Context, r store.Reader, snapshot *domain.Snapshot, poolID string) (*domain.LeaseWait, error) {
-	return snapshot.Front(poolID, newSearch(r).finder(ctx))
+// ReadPrecedence is domain.Snapshot.Precedence for a reader, which leaves the snapshot as it is.
+func ReadPrecedence(ctx context.Context, r store.Reader, snapshot *domain.Snapshot, poolID string) (*domain.Precedence, error) {
+	return snapshot.Precedence(poolID, newSearch(r).finder(ctx))
 }
 
 func (s *search) finder(ctx context.Context) domain.Finder {

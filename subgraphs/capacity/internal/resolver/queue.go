@@ -75,11 +75,11 @@ func (r wait) Blockers(ctx context.Context, w *domain.LeaseWait) ([]*domain.Leas
 	if len(blockers) > 0 {
 		return blockers, nil
 	}
-	front, err := once(ctx, "front", w.PoolID, func(ctx context.Context, id string) (*domain.LeaseWait, error) {
-		return repo.Front(ctx, load.Scope(ctx), now.Snapshot, id)
+	older, err := once(ctx, "precedence", w.PoolID, func(ctx context.Context, id string) (*domain.Precedence, error) {
+		return repo.ReadPrecedence(ctx, load.Scope(ctx), now.Snapshot, id)
 	})
-	if front == nil || front.Ticket >= w.Ticket {
-		return blockers, err
+	if err != nil {
+		return nil, err
 	}
-	return now.Reservation(front), nil
+	return older.Blockers(w), nil
 }
