@@ -46,7 +46,7 @@ func (s *Streams) Wake(tenant string, id uuid.UUID) {
 // Progress sends a snapshot of one rollout, and then its events after a sequence, or with none
 // after the snapshot. It returns once it has told of a final state, or that there is no such rollout.
 func (s *Streams) Progress(ctx context.Context, tenant string, id uuid.UUID, after *int, send Send) error {
-	first, sent := true, 0
+	first, seen, sent := true, 0, 0
 	for found, err := range s.rollouts.Watch(ctx, tenant, id) {
 		if err != nil {
 			return err
@@ -60,11 +60,12 @@ func (s *Streams) Progress(ctx context.Context, tenant string, id uuid.UUID, aft
 				sent = max(*after, 0)
 			}
 		}
-		// A change with no event to tell it is another application's, or lies before `after`.
-		if (first || (found.settled && found.sequence <= sent)) && !send(found.message()) {
+		// No event tells of another application's change, or of an end that lies before `after`.
+		untold := (found.settled && found.sequence <= seen) || (found.over() && found.sequence <= sent)
+		if (first || untold) && !send(found.message()) {
 			return nil
 		}
-		for first = false; sent < found.sequence; {
+		for first, seen = false, found.sequence; sent < found.sequence; {
 			var events []*domain.RolloutEvent
 			if events, sent, err = found.eventsAfter(sent); err != nil {
 				return err
