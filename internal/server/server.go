@@ -14,8 +14,12 @@ import (
 	"time"
 )
 
-// readyTimeout bounds the work of one /readyz request.
-const readyTimeout = 2 * time.Second
+const (
+	// readyTimeout bounds the work of one /readyz request.
+	readyTimeout = 2 * time.Second
+	// lastCall is how long open connections can still begin a request once the listener is closed.
+	lastCall = 250 * time.Millisecond
+)
 
 // Config is the `server` section of the config file. Start from DefaultConfig.
 type Config struct {
@@ -149,6 +153,13 @@ func (s *Server) drain(ctx context.Context, public *http.Server) error {
 	s.Logger.Info("draining", "delay", s.Config.DrainDelay, "timeout", s.Config.DrainTimeout)
 	time.Sleep(s.Config.DrainDelay)
 
+	// Shutdown drops a request that is on its way over an open connection, and a proxy cannot send
+	// a POST again. A refused connection it can try elsewhere, so the listener closes first.
+	if err := s.Listener.Close(); err != nil {
+		return err
+	}
+	time.Sleep(lastCall)
+
 	ctx, cancel := context.WithTimeout(ctx, s.Config.DrainTimeout)
 	defer cancel()
 	var streams sync.WaitGroup
@@ -157,6 +168,9 @@ func (s *Server) drain(ctx context.Context, public *http.Server) error {
 		streams.Go(func() { streamsErr = s.CloseStreams(ctx) })
 	}
 	err := public.Shutdown(ctx)
+	if errors.Is(err, net.ErrClosed) {
+		err = nil
+	}
 	streams.Wait()
 	if err = errors.Join(err, streamsErr); errors.Is(err, context.DeadlineExceeded) {
 		s.Logger.Warn("requests were cut off at server.drain_timeout")

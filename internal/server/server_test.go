@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -137,4 +138,48 @@ func TestDrainingHasADeadline(t *testing.T) {
 		t.Error(err)
 	}
 	expect(t, <-slow, "failed")
+}
+
+// closingListener tells when a connection has been accepted, and when it is closed.
+type closingListener struct {
+	net.Listener
+	accepted chan struct{}
+	onClose  func()
+}
+
+func (l *closingListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err == nil {
+		close(l.accepted)
+	}
+	return conn, err
+}
+
+func (l *closingListener) Close() error {
+	defer l.onClose()
+	return l.Listener.Close()
+}
+
+func TestARequestThatCrossesTheCloseIsAnswered(t *testing.T) {
+	listener := &closingListener{Listener: listen(t), accepted: make(chan struct{})}
+	conn, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.Close() }()
+	listener.onClose = sync.OnceFunc(func() { _, _ = io.WriteString(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n") })
+
+	ctx, stop := context.WithCancel(t.Context())
+	go func() {
+		<-listener.accepted
+		stop()
+	}()
+	s := &server.Server{Config: server.DefaultConfig(), Logger: slog.New(slog.DiscardHandler), Listener: listener}
+	if err := s.Run(ctx); err != nil {
+		t.Error(err)
+	}
+	answer, _ := io.ReadAll(conn)
+	if !strings.HasPrefix(string(answer), "HTTP/1.1 200") || !strings.Contains(string(answer), "Connection: close") {
+		t.Errorf("answer = %q", answer)
+	}
 }
