@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -25,6 +26,8 @@ type clauses struct {
 	*binding
 	table *table
 	scope Scope
+	// alias is the table's name inside a link's subquery, and empty outside one.
+	alias string
 }
 
 // where is the scope's tenant test and the conditions. Every statement's WHERE comes from here.
@@ -179,18 +182,18 @@ func (c clauses) prefix(operand, prefix string) string {
 }
 
 func (c clauses) link(cond Cond) string {
-	inner := clauses{c.binding, c.binding.table(cond.other), c.scope}
+	inner := clauses{c.binding, c.binding.table(cond.other), c.scope, c.alias + "linked"} // links can nest
 	if inner.table.absent {
 		return map[operator]string{opLinked: never, opUnlinked: always}[cond.op]
 	}
-	from := " FROM " + c.tableName(inner.table.Name) + ` AS "linked" WHERE ` + inner.where(cond.parts)
+	from := " FROM " + c.tableName(inner.table.Name) + " AS " + quote(inner.alias) + " WHERE " + inner.where(cond.parts)
 	if cond.op == opLinked && !c.scope.everyTenant { // SQLite starts from the subquery only in this form
 		return quote(cond.column) + " IN (SELECT " + quote(cond.otherColumn) + from + ")"
 	}
-	outer := quote(c.table.Name) + "."
-	exists := "EXISTS (SELECT 1" + from + ` AND "linked".` + quote(cond.otherColumn) + " = " + outer + quote(cond.column)
+	outer, linked := quote(cmp.Or(c.alias, c.table.Name))+".", quote(inner.alias)+"."
+	exists := "EXISTS (SELECT 1" + from + " AND " + linked + quote(cond.otherColumn) + " = " + outer + quote(cond.column)
 	if c.scope.everyTenant {
-		exists += ` AND "linked"."TenantId" = ` + outer + `"TenantId"`
+		exists += " AND " + linked + `"TenantId" = ` + outer + `"TenantId"`
 		if c.name == ddl.SQLServer {
 			exists += exactly
 		}

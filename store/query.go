@@ -48,7 +48,7 @@ func (q Query[T]) Fingerprint() string {
 	return fmt.Sprint(c.table.Name, " ", c.where(q.where), q.order, q.limit)
 }
 
-func (q Query[T]) clauses(b *binding) clauses { return clauses{b, tableOf[T](b), q.scope} }
+func (q Query[T]) clauses(b *binding) clauses { return clauses{b, tableOf[T](b), q.scope, ""} }
 
 // sortKeys is the query's order, made total by the primary key.
 func (q Query[T]) sortKeys(t *table) []string {

@@ -34,6 +34,14 @@ func (s Scope) Metered(meter func(bytes int) error) Scope {
 	return s
 }
 
+// Charge gives the meter bytes that no row shows, such as those of a value that is about to be unpacked.
+func (s Scope) Charge(bytes int) error {
+	if s.meter == nil {
+		return nil
+	}
+	return s.meter(bytes)
+}
+
 // TenantID returns the scope's tenant.
 func (s Scope) TenantID() string { return s.tenant }
 
