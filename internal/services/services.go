@@ -13,6 +13,7 @@ import (
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity"
 	"github.com/rungraph/rungraph/subgraphs/compute"
+	"github.com/rungraph/rungraph/subgraphs/pipelines"
 	"github.com/rungraph/rungraph/subgraphs/rollouts"
 	"github.com/rungraph/rungraph/subgraphs/tools"
 )
@@ -26,7 +27,7 @@ func All() []service.Service {
 
 		tools.New(),
 
-		// pipelines
+		pipelines.New(),
 
 		rollouts.New(),
 	}

@@ -1,0 +1,147 @@
+// Package webhook receives the providers' deliveries over HTTP.
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/rule"
+	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/provider"
+	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/repo"
+)
+
+// Route is the handler's pattern.
+const Route = "POST /webhooks/{id}"
+
+type handler struct {
+	repo     repo.Repo
+	log      *slog.Logger
+	limits   limits.Limits
+	requests metric.Int64Counter
+}
+
+// New returns the handler of Route.
+func New(env service.Env) (http.Handler, error) {
+	requests, err := otel.Meter("rungraph/pipelines").Int64Counter("rungraph.webhook.requests",
+		metric.WithDescription("Webhook requests, by the delivery's outcome or the code of the refusal."))
+	return &handler{repo.Repo{DB: env.DB}, env.Log, env.Limits, requests}, err
+}
+
+// answer is the body of every response. Providers show it beside the delivery.
+type answer struct {
+	Delivery string                `json:"delivery,omitzero"`
+	Outcome  domain.WebhookOutcome `json:"outcome,omitzero"`
+	Detail   string                `json:"detail,omitzero"`
+	Errors   gqlerror.List         `json:"errors,omitzero"`
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, int64(h.limits.WebhookBodyBytes))
+	status, body, result := http.StatusOK, answer{}, any(nil)
+	delivery, err := h.receive(r)
+	if err == nil && delivery.Outcome == domain.Rejected {
+		err = wire.Refuse(http.StatusBadRequest, wire.CodeBadRequest, "%s", domain.Value(delivery.Detail))
+	}
+	if err != nil {
+		refusal := h.refusal(r.Context(), err)
+		status, body.Errors, result = refusal.Status, refusal.Errors, refusal.Errors[0].Extensions["code"]
+	} else {
+		body.Detail = domain.Value(delivery.Detail)
+	}
+	if delivery != nil {
+		body.Delivery, body.Outcome, result = delivery.ID.String(), delivery.Outcome, delivery.Outcome
+	}
+	h.requests.Add(r.Context(), 1, metric.WithAttributes(attribute.String("result", fmt.Sprint(result))))
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", `Basic realm="webhook"`)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, string(graph.EncodeJSON(body))+"\n") // a sender that has gone will send again
+}
+
+// errNotAuthentic is also the answer for an endpoint that does not exist, so that nobody learns which do.
+var errNotAuthentic = wire.Refuse(http.StatusUnauthorized, wire.CodeUnauthenticated,
+	"there is no such endpoint, or the request does not prove its secret: GitHub sends X-Hub-Signature-256, and Azure DevOps the secret as the password of basic authentication")
+
+func (h *handler) receive(r *http.Request) (*domain.WebhookDelivery, error) {
+	if h.repo.DB.Attached() {
+		return nil, wire.Refuse(http.StatusForbidden, wire.CodeReadOnly, "%s, so it takes no webhooks", store.ErrReadOnly)
+	}
+	if r.ContentLength > int64(h.limits.WebhookBodyBytes) {
+		return nil, h.tooLarge()
+	}
+	var endpoint *domain.WebhookEndpoint
+	if id, ok := rule.ParseGUID(r.PathValue("id")); ok {
+		var err error
+		if endpoint, err = h.repo.FindEndpoint(r.Context(), id); err != nil {
+			return nil, err
+		}
+	}
+	// The body is read either way, so that the answers are alike, but kept only for an endpoint.
+	var body bytes.Buffer
+	into := io.Discard
+	if endpoint != nil {
+		into = &body
+	}
+	if _, err := io.Copy(into, r.Body); err != nil {
+		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+			return nil, h.tooLarge()
+		}
+		return nil, wire.Refuse(http.StatusBadRequest, wire.CodeBadRequest, "the request's body was cut off")
+	}
+	now := h.repo.DB.Now()
+	_, password, _ := r.BasicAuth()
+	if endpoint == nil || !endpoint.Accepts(domain.Credentials{Signature: r.Header.Get("X-Hub-Signature-256"), Body: body.Bytes(), Password: password}, now) {
+		return nil, errNotAuthentic
+	}
+	// Providers wait only seconds, and GitHub does not try again, so the work outlasts the request.
+	ctx, stop := context.WithTimeout(context.WithoutCancel(r.Context()), h.limits.Time)
+	defer stop()
+	delivery, err := h.repo.Deliver(ctx, endpoint, provider.Message{
+		System: endpoint.System, Event: r.Header.Get("X-GitHub-Event"), ExternalID: r.Header.Get("X-GitHub-Delivery"),
+		Payload: provider.Unwrap(body.Bytes()), ReceivedAt: now,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return delivery, nil
+}
+
+func (h *handler) tooLarge() error {
+	return &wire.Refusal{Status: http.StatusRequestEntityTooLarge, Errors: gqlerror.List{
+		limits.Exceeded("the webhook's body, in bytes,", "webhook_body_bytes", h.limits.WebhookBodyBytes),
+	}}
+}
+
+// refusal shows no more of an error than a client may see.
+func (h *handler) refusal(ctx context.Context, err error) *wire.Refusal {
+	if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
+		return refusal
+	}
+	h.log.ErrorContext(ctx, "a webhook delivery was not stored", "error", err)
+	if outage, ok := errors.AsType[*graph.Error](err); ok {
+		return wire.Refuse(http.StatusServiceUnavailable, outage.Code, "%s", outage.Message)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return wire.Refuse(http.StatusServiceUnavailable, wire.CodeUnavailable, "the delivery was not stored in time; send it again")
+	}
+	return wire.Refuse(http.StatusInternalServerError, wire.CodeInternal, "the delivery was not stored; send it again")
+}

@@ -1,0 +1,40 @@
+// Package pipelines is the service that knows what a run changed, and whether that passed.
+package pipelines
+
+import (
+	"net/http"
+
+	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/engine"
+	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/domain"
+	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/gql"
+	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/repo"
+	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/resolver"
+	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/seed"
+	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/webhook"
+)
+
+// New returns the service.
+func New() service.Service {
+	return service.Service{
+		Name:  "pipelines",
+		SDL:   engine.SDL(gql.NewExecutableSchema(gql.Config{})),
+		Rows:  []store.Row{domain.ChangeProposal{}, domain.ProposalCommit{}, domain.PipelineRun{}, domain.PipelineResult{}},
+		Seed:  seed.Seed,
+		Purge: repo.Purge,
+		Open:  open,
+	}
+}
+
+func open(env service.Env) (*service.Instance, error) {
+	if err := env.Settings(&struct{}{}); err != nil { // there are none, so any is a mistake
+		return nil, err
+	}
+	hooks, err := webhook.New(env)
+	if err != nil {
+		return nil, err
+	}
+	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(repo.Repo{DB: env.DB})}))
+	return &service.Instance{Engine: e, Routes: map[string]http.Handler{webhook.Route: hooks}}, err
+}
