@@ -62,6 +62,15 @@ func (c clauses) unselective(test string) string {
 	return test
 }
 
+// selective is the opposite, for a test that a GUID column has a value. Behind the tenant in an
+// index, SQLite would otherwise take it to narrow the rows less than a state does.
+func (c clauses) selective(column *column, test string) string {
+	if c.name == ddl.SQLite && column.Type == ddl.GUID {
+		return "likelihood(" + test + ", 0.001)"
+	}
+	return test
+}
+
 func (c clauses) literal(value any) string {
 	return string(c.builder.QueryGen().Append(nil, value))
 }
@@ -113,7 +122,7 @@ func (c clauses) cond(cond Cond) string {
 	case opNotNull:
 		return operand + " IS NOT NULL"
 	case opParent:
-		return operand + " = " + cond.otherColumn
+		return c.selective(column, operand+" = "+cond.otherColumn)
 	}
 	value, ok := c.comparand(column, cond.values[0])
 	switch {
@@ -168,7 +177,7 @@ func (c clauses) oneOf(column *column, values []any) string {
 	case 0:
 		return never
 	case 1:
-		return c.operand(column) + " = " + list[0]
+		return c.selective(column, c.operand(column)+" = "+list[0])
 	}
 	return c.operand(column) + " IN (" + strings.Join(list, ", ") + ")"
 }
