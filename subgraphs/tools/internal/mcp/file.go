@@ -24,6 +24,10 @@ func valuesOf(file string) ([]json.RawMessage, error) {
 	if strings.HasPrefix(file, "ï»¿") {
 		return nil, errors.New("begins with a garbled byte order mark: the file is UTF-8 and was read as Windows-1252; read it as UTF-8")
 	}
+	if before, _, lost := strings.Cut(file, "\ufffd"); lost {
+		return nil, fmt.Errorf("has a replacement character in line %d: the file is not UTF-8 (it may be Windows-1252); save it as UTF-8",
+			strings.Count(before, "\n")+1)
+	}
 	text, err := textfile.Decode([]byte(file))
 	if err != nil {
 		return nil, fmt.Errorf("cannot be read: %w", err)

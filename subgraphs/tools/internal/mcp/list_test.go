@@ -65,6 +65,8 @@ func TestErrorsNameTheCause(t *testing.T) {
 		saved(whole[:20]):                    "cut short",
 		saved(whole + "\n\n{\n\"tools\": ]"): "line 4",
 		saved("\ufffd\ufffd{\x00}\x00"):      "UTF-16",
+		saved("{\n\"caf\ufffd\": 1}"):        "line 2: the file is not UTF-8",
+		saved("{\n\"tools\": [],\n}"):        "line 3: invalid character '}'",
 		saved("ï»¿" + whole):                 "Windows-1252",
 	} {
 		if _, err := Parse(graph.JSON(text)); err == nil || !strings.Contains(err.Error(), want) {
