@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rungraph/rungraph/internal/auth"
+	"github.com/rungraph/rungraph/internal/demo"
 	"github.com/rungraph/rungraph/internal/pages"
 	"github.com/rungraph/rungraph/internal/services"
 	"github.com/rungraph/rungraph/internal/wire"
@@ -20,16 +21,16 @@ import (
 
 const (
 	demoRuns     = 300
-	demoSubject  = "oncall-1"
 	demoTokenTTL = 24 * time.Hour
 )
 
 var demoTenants = []string{"acme", "globex"}
 
 func (p *program) demoCommand() *cobra.Command {
-	return &cobra.Command{
+	var live bool
+	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Serve generated history for the tenants acme and globex, with one-click sign-in, on loopback",
+		Short: "Serve generated history and live activity for the tenants acme and globex, with one-click sign-in, on loopback",
 		Args:  arguments(0, 0),
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if err := p.checkDemo(command.Flags().Changed("db")); err != nil {
@@ -44,9 +45,11 @@ func (p *program) demoCommand() *cobra.Command {
 				defer func() { err = errors.Join(err, os.RemoveAll(p.config.Data)) }()
 			}
 			ctx := command.Context()
-			return p.runServer(ctx, "rungraph", servicesHeadroom, func(h *host) error { return p.buildDemo(ctx, h) })
+			return p.runServer(ctx, "rungraph", servicesHeadroom, func(h *host) error { return p.buildDemo(ctx, h, live) })
 		},
 	}
+	command.Flags().BoolVar(&live, "live", true, "simulate a platform's activity; --live=false leaves the history as it is")
+	return command
 }
 
 func (p *program) checkDemo(dbFlagGiven bool) error {
@@ -72,7 +75,7 @@ func (p *program) checkDemo(dbFlagGiven bool) error {
 	return nil
 }
 
-func (p *program) buildDemo(ctx context.Context, h *host) error {
+func (p *program) buildDemo(ctx context.Context, h *host, live bool) error {
 	if err := p.buildWhole(ctx, h, pages.Options{DemoTokens: p.demoTokens}); err != nil {
 		return err
 	}
@@ -83,8 +86,19 @@ func (p *program) buildDemo(ctx context.Context, h *host) error {
 	h.guard = loopbackHostsOnly
 	h.banner = "Open that address for the dashboard, or /graphiql on it for GraphiQL. For a token:\n" +
 		fmt.Sprintf("  rungraph token --data %q --tenant acme --subject me --role admin\n", p.config.Data)
-	// Activity against the demo's own address, signed with p.config.KeyPath(), belongs in h.beside.
+	if !live {
+		return nil
+	}
+	for _, tenant := range demoTenants {
+		h.beside = append(h.beside, func(ctx context.Context, url string) {
+			(&demo.Platform{URL: url + "/graphql", Tenant: tenant, Sign: p.signForDemo, Log: p.log, Beat: time.Second}).Run(ctx)
+		})
+	}
 	return nil
+}
+
+func (p *program) signForDemo(tenant, subject, role string) (string, error) {
+	return auth.Sign(p.config.KeyPath(), wire.Identity{Tenant: tenant, Subject: subject, Roles: []string{role}, Expires: time.Now().Add(demoTokenTTL)})
 }
 
 func seedIfEmpty(ctx context.Context, b *backend) error {
@@ -102,9 +116,7 @@ func seedIfEmpty(ctx context.Context, b *backend) error {
 func (p *program) demoTokens() ([]pages.DemoToken, error) {
 	var tokens []pages.DemoToken
 	for _, tenant := range demoTenants {
-		token, err := auth.Sign(p.config.KeyPath(), wire.Identity{
-			Tenant: tenant, Subject: demoSubject, Roles: []string{"admin"}, Expires: time.Now().Add(demoTokenTTL),
-		})
+		token, err := p.signForDemo(tenant, demo.Visitor, "admin")
 		if err != nil {
 			return nil, err
 		}

@@ -23,7 +23,7 @@ import (
 
 // observed serves a rig's databases from this process, with no background work, so that a test can
 // see the SQL that each service sends.
-func observed(t *testing.T, r *rig.Rig, observe func(service, statement string)) rig.Client {
+func observed(t testing.TB, r *rig.Rig, observe func(service, statement string)) rig.Client {
 	options := gateway.Options{Config: gateway.DefaultConfig(), Local: map[string]gateway.Engine{}}
 	options.Authenticate = func(context.Context, string) (*wire.Identity, error) {
 		return &wire.Identity{Tenant: "acme", Subject: "reader", Expires: time.Now().Add(time.Hour)}, nil
@@ -65,4 +65,22 @@ func TestBoardSendsAsManyStatementsForTwentyRolloutsAsForTwo(t *testing.T) {
 	if two, twenty := fewest("2", tables), fewest("20", tables); two != tables || twenty != tables {
 		t.Errorf("%d statements for 2 rollouts and %d for 20, want %d for each", two, twenty, tables)
 	}
+}
+
+// BenchmarkBoard is for profiling the subgraphs and the store. `make bench` measures the product.
+func BenchmarkBoard(b *testing.B) {
+	r := rig.New(b)
+	r.Run("seed", "--runs", "5000")
+	c, board := observed(b, r, func(string, string) {}), rig.Question("Board")
+	b.SetBytes(int64(len(c.Do(board, nil).OK().String())))
+	b.ReportAllocs()
+	b.SetParallelism(4)
+	b.ResetTimer()
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			if _, _, err := c.Post(board, nil); err != nil {
+				b.Error(err)
+			}
+		}
+	})
 }
