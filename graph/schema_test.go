@@ -63,7 +63,7 @@ func TestEveryMutationTakesAReasonAndReturnsUserErrors(t *testing.T) {
 	schema := loadSchema(t, "schema.graphql")
 	for _, mutation := range schema.Mutation.Fields {
 		reason := mutation.Arguments.ForName("reason") != nil
-		if input := mutation.Arguments.ForName("input"); input != nil {
+		if input := mutation.Arguments.ForName("input"); input != nil && !reason {
 			reason = schema.Types[input.Type.Name()].Fields.ForName("reason") != nil
 		}
 		if !reason || mutation.Type.NonNull || schema.Types[mutation.Type.Name()].Fields.ForName("userErrors") == nil {
