@@ -33,12 +33,26 @@ func (p batch) chunks(run func(offset int, chunk batch) error) error {
 	return nil
 }
 
-// match returns the conditions that tie a row to its parent. A lone parent's values stand in them,
-// which gives the database the best plan; with more, they refer to the table of values.
-func (p batch) match() []Cond {
+// batchForm fixes the form of a binding's batches. By default it follows their size.
+type batchForm int
+
+const (
+	formBySize batchForm = iota
+	formLone
+	formSeveral
+)
+
+// lone reports whether the statement holds one parent's values in its conditions, which gives the
+// database the best plan. Otherwise they refer to a table of values.
+func (p batch) lone(c clauses) bool {
+	return len(p.columns) == 0 || c.form == formLone || (c.form == formBySize && len(p.keys) == 1)
+}
+
+// match returns the conditions that tie a row to its parent.
+func (p batch) match(c clauses) []Cond {
 	conds := make([]Cond, len(p.columns))
 	for i, name := range p.columns {
-		if len(p.keys) == 1 {
+		if p.lone(c) {
 			conds[i] = compare(opIn, name, p.keys[0][i])
 		} else {
 			conds[i] = Cond{op: opParent, column: name, otherColumn: `"parent"."key` + strconv.Itoa(i) + `"`}
@@ -89,9 +103,11 @@ func (q Query[T]) Each(ctx context.Context, columns []string, keys []Key) ([][]*
 		return found, nil
 	}
 	err := batch{columns, keys}.chunks(func(offset int, parents batch) error {
-		return readArms(ctx, []arm[T]{{query: q}}, parents, func(parent, _ int, row *T) {
-			found[offset+parent] = append(found[offset+parent], row)
-		})
+		read, err := readArms(ctx, []arm[T]{{query: q}}, parents)
+		for _, r := range read {
+			found[offset+r.number] = append(found[offset+r.number], r.row)
+		}
+		return err
 	})
 	return found, err
 }
@@ -100,19 +116,20 @@ func (q Query[T]) Each(ctx context.Context, columns []string, keys []Key) ([][]*
 func (q Query[T]) CountEach(ctx context.Context, columns []string, keys []Key) ([]int, error) {
 	q.limit = -1
 	counts := make([]int, len(keys))
-	err := batch{columns, keys}.chunks(func(offset int, parents batch) (err error) {
-		each := q.Where(parents.match()...)
-		if len(parents.keys) == 1 {
-			counts[offset], err = each.Count(ctx)
-			return err
-		}
-		var parent, count int
-		return readRows(ctx, q.scope, func(b *binding) (string, error) {
+	err := batch{columns, keys}.chunks(func(offset int, parents batch) error {
+		read, err := readRows[T](ctx, q.scope, func(b *binding) (string, error) {
 			c := q.clauses(b)
+			counting, err := b.render(q.Where(parents.match(c)...).selection(c, "COUNT(*)"))
+			if parents.lone(c) {
+				return counting, err
+			}
 			with, table := parents.values(c)
-			counting, err := b.render(each.selection(c, "COUNT(*)"))
-			return with + `SELECT "n", (` + counting + `) AS "count" FROM ` + table, err
-		}, []any{&parent, &count}, nil, func(*T) { counts[offset+parent] = count })
+			return with + `SELECT (` + counting + `) FROM ` + table + ` ORDER BY "n"`, err
+		}, true, nil)
+		for i, r := range read {
+			counts[offset+i] = r.number
+		}
+		return err
 	})
 	return counts, err
 }
@@ -124,19 +141,18 @@ type arm[T Row] struct {
 }
 
 // readArms reads every arm for every parent, in order, with one statement whose cost follows the
-// arms' limits and not the size of the table.
-func readArms[T Row](ctx context.Context, arms []arm[T], parents batch, found func(parent, segment int, row *T)) error {
+// arms' limits and not the size of the table. A row's number is its parent's index.
+func readArms[T Row](ctx context.Context, arms []arm[T], parents batch) ([]numbered[T], error) {
 	q := arms[0].query
-	var parent, segment int
-	return readRows(ctx, q.scope, func(b *binding) (string, error) {
+	return readRows[T](ctx, q.scope, func(b *binding) (string, error) {
 		c := q.clauses(b)
 		var with, table string
-		if len(parents.keys) > 1 {
+		if !parents.lone(c) {
 			with, table = parents.values(c)
 		}
 		selects := make([]string, len(arms))
 		for i, arm := range arms {
-			arm.query = arm.query.Where(parents.match()...)
+			arm.query = arm.query.Where(parents.match(c)...)
 			var err error
 			if selects[i], err = arm.selection(c, table); err != nil {
 				return "", err
@@ -152,9 +168,9 @@ func readArms[T Row](ctx context.Context, arms []arm[T], parents batch, found fu
 		case c.name == ddl.SQLServer:
 			from = table + " CROSS APPLY " + from
 		}
-		return fmt.Sprintf(`%sSELECT %s, "segment", %s FROM %s ORDER BY "segment", %s`,
+		return fmt.Sprintf(`%sSELECT %s, %s FROM %s ORDER BY "segment", %s`,
 			with, n, columnList(c.selected()), from, c.orderBy(q.sortKeys(c.table))), nil
-	}, []any{&parent, &segment}, q.clauses(q.scope.db.binding).selected(), func(row *T) { found(parent, segment, row) })
+	}, true, q.clauses(q.scope.db.binding).selected())
 }
 
 func (a arm[T]) selection(c clauses, parents string) (string, error) {
@@ -170,6 +186,7 @@ func (a arm[T]) selection(c clauses, parents string) (string, error) {
 	// SQLite has no lateral join. CROSS JOIN keeps the parents as the outer loop.
 	join := `SELECT "n", ` + expressions + " FROM " + parents + " CROSS JOIN " + quote(c.table.Name) + ` AS "row" WHERE `
 	if a.query.limit < 0 {
+		c.alias = "row"
 		return join + c.where(a.query.where), nil
 	}
 	ids, err := c.render(a.query.selection(c, "rowid"))

@@ -31,6 +31,7 @@ type binding struct {
 	service string
 	schema  *ddl.Schema
 	config  Config
+	form    batchForm
 
 	// builder makes statements, and is never connected.
 	builder *bun.DB

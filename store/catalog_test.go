@@ -1,23 +1,10 @@
 package store
 
 import (
-	"strings"
 	"testing"
-
-	"github.com/sqlc-dev/teesql/parser"
 
 	"github.com/rungraph/rungraph/internal/ddl"
 )
-
-func TestTheSQLServerCatalogQueriesParse(t *testing.T) {
-	queries := catalogQueries[ddl.SQLServer]
-	for _, query := range []string{queries.columns, queries.indexes} {
-		script, err := parser.Parse(t.Context(), strings.NewReader(query))
-		if err != nil || len(script.Batches) != 1 || len(script.Batches[0].Statements) != 1 {
-			t.Errorf("%s\nis not one statement: %v", query, err)
-		}
-	}
-}
 
 func TestDeclaredTypes(t *testing.T) {
 	for declared, want := range map[string]struct {

@@ -17,8 +17,6 @@ import (
 const (
 	always = "1 = 1"
 	never  = "1 = 0"
-	// exactly is the collation under which SQL Server tells acme from ACME.
-	exactly = " COLLATE Latin1_General_BIN2"
 )
 
 // clauses writes the SQL fragments for one table in one dialect and scope.
@@ -26,7 +24,7 @@ type clauses struct {
 	*binding
 	table *table
 	scope Scope
-	// alias is the table's name inside a link's subquery, and empty outside one.
+	// alias is the table's name in the statement, if it is not its own.
 	alias string
 }
 
@@ -49,7 +47,7 @@ func (c clauses) tenantTest() string {
 	test := `"TenantId" = ` + c.literal(c.scope.tenant)
 	if c.name == ddl.SQLServer {
 		// The first test uses the index. The second is exact: the dot makes trailing spaces count.
-		return test + ` AND ("TenantId" + '.')` + exactly + ` = ` + c.literal(c.scope.tenant+".")
+		return test + ` AND "TenantId"` + exactly + ` + '.' = ` + c.literal(c.scope.tenant+".")
 	}
 	return c.unselective(test)
 }
@@ -89,6 +87,11 @@ func (c clauses) comparand(column *column, value any) (text string, ok bool) {
 	if t, isTime := value.(time.Time); isTime && c.name == ddl.SQLite {
 		return c.literal(t.Unix()*1e7 + int64(t.Nanosecond()/100)), true
 	}
+	if c.name == ddl.SQLServer && value != nil {
+		if text, special := c.sqlServerComparand(column, value); special {
+			return text, true
+		}
+	}
 	if v := reflect.ValueOf(value); v.Kind() == reflect.String {
 		if column.Type == ddl.GUID {
 			id, err := uuid.Parse(v.String())
@@ -122,7 +125,7 @@ func (c clauses) cond(cond Cond) string {
 	case opNotNull:
 		return operand + " IS NOT NULL"
 	case opParent:
-		return c.selective(column, operand+" = "+cond.otherColumn)
+		return c.selective(column, operand+" = "+cond.otherColumn+c.collatedAs(column, ""))
 	}
 	value, ok := c.comparand(column, cond.values[0])
 	switch {
@@ -191,20 +194,24 @@ func (c clauses) prefix(operand, prefix string) string {
 }
 
 func (c clauses) link(cond Cond) string {
-	inner := clauses{c.binding, c.binding.table(cond.other), c.scope, c.alias + "linked"} // links can nest
+	inner := clauses{c.binding, c.binding.table(cond.other), c.scope, c.alias + "linked"}
 	if inner.table.absent {
 		return map[operator]string{opLinked: never, opUnlinked: always}[cond.op]
 	}
 	from := " FROM " + c.tableName(inner.table.Name) + " AS " + quote(inner.alias) + " WHERE " + inner.where(cond.parts)
+	own, other := c.table.column(cond.column), inner.table.column(cond.otherColumn)
 	if cond.op == opLinked && !c.scope.everyTenant { // SQLite starts from the subquery only in this form
-		return quote(cond.column) + " IN (SELECT " + quote(cond.otherColumn) + from + ")"
+		return quote(own.Name) + " IN (SELECT " + quote(other.Name) + c.collatedAs(own, other.Collation) + from + ")"
 	}
-	outer, linked := quote(cmp.Or(c.alias, c.table.Name))+".", quote(inner.alias)+"."
-	exists := "EXISTS (SELECT 1" + from + " AND " + linked + quote(cond.otherColumn) + " = " + outer + quote(cond.column)
+	outer, linked := quote(cmp.Or(c.alias, c.table.Name))+".", " AND "+quote(inner.alias)+"."
+	equal := func(other, own *column) string {
+		return linked + quote(other.Name) + " = " + outer + quote(own.Name) + c.collatedAs(other, own.Collation)
+	}
+	exists := "EXISTS (SELECT 1" + from + equal(other, own)
 	if c.scope.everyTenant {
-		exists += " AND " + linked + `"TenantId" = ` + outer + `"TenantId"`
-		if c.name == ddl.SQLServer {
-			exists += exactly
+		exists += equal(inner.table.tenant, c.table.tenant)
+		if c.name == ddl.SQLServer && inner.table.tenant.Collation == "" {
+			exists += linked + `"TenantId" = ` + outer + `"TenantId"` + exactly
 		}
 	}
 	if cond.op == opUnlinked {

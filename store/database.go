@@ -37,7 +37,8 @@ type Config struct {
 	// Observe is called with each statement that is sent, with its values in place.
 	Observe func(statement string)
 	// ObserveAsSQLServer is called with each statement as SQL Server would be sent it, whatever
-	// the database is. It lets that dialect be checked without a server.
+	// the database is. It lets that dialect be checked without a server. Since the size of a batch
+	// depends on timing, it is called twice: with the form for one parent, and the form for several.
 	ObserveAsSQLServer func(statement string)
 }
 
@@ -88,8 +89,8 @@ type DB struct {
 	database *Database
 	service  string
 	binding  *binding
-	// shadow serves Config.ObserveAsSQLServer.
-	shadow *binding
+	// shadows serve Config.ObserveAsSQLServer.
+	shadows []*binding
 }
 
 // Service returns the tables of the named service.
@@ -103,7 +104,11 @@ func (d *Database) Service(name string) (*DB, error) {
 	}
 	db := &DB{database: d, service: name, binding: newBinding(d.dialect, name, schemas[name], d.config)}
 	if d.config.ObserveAsSQLServer != nil {
-		db.shadow = newBinding(ddl.SQLServer, name, schemas[name], d.config)
+		for _, form := range []batchForm{formLone, formSeveral} {
+			shadow := newBinding(ddl.SQLServer, name, schemas[name], d.config)
+			shadow.form = form
+			db.shadows = append(db.shadows, shadow)
+		}
 	}
 	return db, nil
 }
@@ -120,11 +125,10 @@ func (db *DB) Now() time.Time { return db.database.config.Now().UTC().Truncate(t
 // Empty reports whether the service has no row of any tenant.
 func (db *DB) Empty(ctx context.Context) (bool, error) {
 	for _, table := range db.binding.schema.Tables {
-		var rows int
-		err := db.AcrossTenants().query(ctx, table.Name, func(b *binding) (string, error) {
+		filled, err := query(ctx, db.AcrossTenants(), table.Name, func(b *binding) (string, error) {
 			return "SELECT CASE WHEN EXISTS (SELECT 1 FROM " + b.tableName(table.Name) + ") THEN 1 ELSE 0 END", nil
-		}, func(result *sql.Rows) error { return result.Scan(&rows) })
-		if err != nil || rows > 0 {
+		}, scanValue[bool])
+		if err != nil || filled[0] {
 			return false, err
 		}
 	}

@@ -82,13 +82,13 @@ func (db *DB) CodesInUse(ctx context.Context, rows []Row) ([]CodeUse, error) {
 		if actual := found.table(t.Name); actual == nil || actual.column(c.Name) == nil {
 			continue
 		}
-		err := db.AcrossTenants().query(ctx, t.Name, func(b *binding) (string, error) {
+		counted, err := query(ctx, db.AcrossTenants(), t.Name, func(b *binding) (string, error) {
 			return fmt.Sprintf(`SELECT %s, COUNT(*) FROM %s WHERE %[1]s IS NOT NULL GROUP BY %[1]s ORDER BY %[1]s`, quote(c.Name), b.tableName(t.Name)), nil
-		}, func(result *sql.Rows) error {
+		}, func(result *sql.Rows) (CodeUse, error) {
 			use := CodeUse{Enum: c.codes.enum, Text: c.Type == ddl.Text}
 			var code any
 			if err := result.Scan(&code, &use.Rows); err != nil {
-				return err
+				return use, err
 			}
 			if text, ok := code.([]byte); ok {
 				code = string(text)
@@ -97,12 +97,12 @@ func (db *DB) CodesInUse(ctx context.Context, rows []Row) ([]CodeUse, error) {
 			if member := c.codes.member(code); member != graph.Unknown {
 				use.Member = member
 			}
-			uses = append(uses, use)
-			return nil
+			return use, nil
 		})
 		if err != nil {
 			return nil, err
 		}
+		uses = append(uses, counted...)
 	}
 	return uses, nil
 }

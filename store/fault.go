@@ -51,6 +51,9 @@ func faultOf(err error) fault {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return postgresFault(e.Code)
 	}
+	if _, fatal := errors.AsType[mssql.ServerError](err); fatal { // the server has closed the connection
+		return faultDisconnected
+	}
 	if e, ok := errors.AsType[mssql.Error](err); ok {
 		return sqlServerFaults[e.Number]
 	}
@@ -87,7 +90,8 @@ var sqlServerFaults = map[int32]fault{
 	2601: faultDuplicate, 2627: faultDuplicate,
 	1205: faultContended, 3960: faultContended,
 	1101: faultDiskFull, 1105: faultDiskFull, 9002: faultDiskFull,
-	4060: faultUnreachable, 6005: faultUnreachable, 40613: faultUnreachable,
+	4060: faultUnreachable, 6005: faultUnreachable,
+	40197: faultDisconnected, 40501: faultUnreachable, 40613: faultUnreachable, // Azure SQL is failing over, or busy
 }
 
 func sqliteFault(code int) fault {

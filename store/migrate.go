@@ -117,6 +117,11 @@ func migrating(ctx context.Context, conn beginner, dialect ddl.Dialect, work fun
 	if _, err := tx.ExecContext(ctx, migrationDialects[dialect].lock); err != nil {
 		return err
 	}
+	if dialect == ddl.SQLServer {
+		if err := confirmAppLock(ctx, tx); err != nil {
+			return err
+		}
+	}
 	if err := work(tx); err != nil {
 		return err
 	}
@@ -153,10 +158,17 @@ func (db *DB) pending(ctx context.Context, tx *sql.Tx, to int) ([]string, error)
 	}
 	for _, migration := range all[at:min(to, len(all))] {
 		statements = append(statements, migration.Statements()...)
-		statements = append(statements, fmt.Sprintf(`INSERT INTO %s ("Service", "Version") VALUES ('%s', %d)`,
-			db.binding.tableName(recordTable), db.service, migration.Version))
+		statements = append(statements, db.recordInsert(migration.Version))
 	}
 	return statements, nil
+}
+
+func (db *DB) recordInsert(version int) string {
+	return fmt.Sprintf(`INSERT INTO %s ("Service", "Version") VALUES ('%s', %d)`, db.binding.tableName(recordTable), db.service, version)
+}
+
+func (db *DB) recordQuery() string {
+	return `SELECT "Service", "Version" FROM ` + db.binding.tableName(recordTable)
 }
 
 // readRecord returns the database's tables, in lower case, and each service's version.
@@ -172,7 +184,7 @@ func (db *DB) readRecord(ctx context.Context, tx *sql.Tx) (tables map[string]boo
 	if err != nil || !tables[strings.ToLower(recordTable)] {
 		return tables, versions, err
 	}
-	err = eachRow(ctx, tx, `SELECT "Service", "Version" FROM `+db.binding.tableName(recordTable), nil, func(rows *sql.Rows) error {
+	err = eachRow(ctx, tx, db.recordQuery(), nil, func(rows *sql.Rows) error {
 		err := rows.Scan(&name, &version)
 		versions[name] = max(versions[name], version)
 		return err

@@ -74,12 +74,14 @@ func (q Query[T]) PageEach(ctx context.Context, order Order, size int, after str
 		return pages, nil
 	}
 	err = batch{columns, keys}.chunks(func(offset int, parents batch) error {
-		return readArms(ctx, arms, parents, func(parent, _ int, row *T) {
-			page := &pages[offset+parent]
+		read, err := readArms(ctx, arms, parents)
+		for _, r := range read {
+			page := &pages[offset+r.number]
 			if page.More = len(page.Rows) == size; !page.More {
-				page.Rows = append(page.Rows, row)
+				page.Rows = append(page.Rows, r.row)
 			}
-		})
+		}
+		return err
 	})
 	return pages, err
 }

@@ -48,7 +48,9 @@ func (q Query[T]) Fingerprint() string {
 	return fmt.Sprint(c.table.Name, " ", c.where(q.where), q.order, q.limit)
 }
 
-func (q Query[T]) clauses(b *binding) clauses { return clauses{b, tableOf[T](b), q.scope, ""} }
+func (q Query[T]) clauses(b *binding) clauses {
+	return clauses{binding: b, table: tableOf[T](b), scope: q.scope}
+}
 
 // sortKeys is the query's order, made total by the primary key.
 func (q Query[T]) sortKeys(t *table) []string {
@@ -83,16 +85,22 @@ func (q Query[T]) All(ctx context.Context) ([]*T, error) {
 	if q.limit == 0 {
 		return nil, nil
 	}
-	var rows []*T
-	err := readRows(ctx, q.scope, func(b *binding) (string, error) {
+	read, err := readRows[T](ctx, q.scope, func(b *binding) (string, error) {
 		c := q.clauses(b)
 		query := q.selection(c, columnList(c.selected()))
 		if q.limit < 0 && len(q.order) > 0 {
 			query = query.OrderExpr("?", bun.Safe(c.orderBy(q.sortKeys(c.table))))
 		}
 		return b.render(query)
-	}, nil, q.clauses(q.scope.db.binding).selected(), func(row *T) { rows = append(rows, row) })
-	return rows, err
+	}, false, q.clauses(q.scope.db.binding).selected())
+	if len(read) == 0 {
+		return nil, err
+	}
+	rows := make([]*T, len(read))
+	for i, r := range read {
+		rows[i] = r.row
+	}
+	return rows, nil
 }
 
 // First returns the first row, or nil if there is none.
@@ -166,27 +174,42 @@ func (q Query[T]) Totals(ctx context.Context, groupBy []string, sums ...string) 
 	for _, name := range slices.Concat(groupBy, sums) {
 		columns = append(columns, t.column(name))
 	}
-	var totals []*Total[T]
-	var count int
-	err := readRows(ctx, q.scope, func(b *binding) (string, error) {
+	read, err := readRows[T](ctx, q.scope, func(b *binding) (string, error) {
 		c := q.clauses(b)
-		expressions := []string{"COUNT(*)"}
-		for _, name := range groupBy {
-			expressions = append(expressions, quote(name))
+		groups := make([]string, len(groupBy))
+		for i, name := range groupBy {
+			groups[i] = c.group(t.column(name))
 		}
+		expressions := append([]string{"COUNT(*)"}, groups...)
 		for _, name := range sums {
 			expressions = append(expressions, c.sum(t.column(name)))
 		}
 		query := q.selection(c, strings.Join(expressions, ", "))
-		if len(groupBy) > 0 {
-			query = query.GroupExpr("?", bun.Safe(columnList(columns[:len(groupBy)]))).OrderExpr("?", bun.Safe(c.orderBy(groupBy)))
+		if len(groups) > 0 {
+			order := strings.Join(groups, ", ")
+			if c.name == ddl.SQLite {
+				order = c.orderBy(groupBy)
+			}
+			query = query.GroupExpr("?", bun.Safe(strings.Join(groups, ", "))).OrderExpr("?", bun.Safe(order))
 		}
 		return b.render(query)
-	}, []any{&count}, columns, func(row *T) { totals = append(totals, &Total[T]{row, count}) })
+	}, true, columns)
+	var totals []*Total[T]
+	for _, r := range read {
+		totals = append(totals, &Total[T]{r.row, r.number})
+	}
 	if t.absent && len(groupBy) == 0 {
 		totals = []*Total[T]{{Row: new(T)}}
 	}
 	return totals, err
+}
+
+// group is a column as rows are grouped by it. acme and ACME are two tenants.
+func (c clauses) group(column *column) string {
+	if c.name == ddl.SQLServer && column.Name == ddl.TenantColumn && column.Collation == "" {
+		return quote(column.Name) + exactly
+	}
+	return quote(column.Name)
 }
 
 func (c clauses) sum(column *column) string {

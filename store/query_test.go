@@ -2,10 +2,12 @@ package store_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
 	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
 
 	"github.com/rungraph/rungraph/store"
 )
@@ -65,7 +67,9 @@ func TestConditions(t *testing.T) {
 		"prefix is literal": {acme.Where(store.Or(store.HasPrefix("PoolId", "a_"), store.HasPrefix("PoolId", "a%"))), []string{"acme/a%", "acme/a_b"}},
 		"linked":            {acme.Where(store.Linked[lease]("PoolId", "PoolId", inUse)), []string{"acme/default"}},
 		"unlinked":          {acme.Where(store.Unlinked[lease]("PoolId", "PoolId")), []string{"acme/a%", "acme/axb"}},
-		"linked, everyone":  {everyone.Where(store.Linked[lease]("PoolId", "PoolId", inUse)), []string{"acme/default", "globex/axb"}},
+		"linked twice": {everyone.Where(store.Linked[workerPool]("Region", "Region", store.Linked[lease]("PoolId", "PoolId", store.Eq("State", released)))),
+			[]string{"acme/a%", "acme/a_b", "acme/axb", "acme/default"}},
+		"linked, everyone": {everyone.Where(store.Linked[lease]("PoolId", "PoolId", inUse)), []string{"acme/default", "globex/axb"}},
 	} {
 		var got []string
 		for _, pool := range all(t, c.query) {
@@ -105,5 +109,41 @@ func TestABatchOfManyKeysIsChunked(t *testing.T) {
 		if len(found[i]) != i%3 || counts[i] != i%3 || (i%3 > 0 && *found[i][0].RunID != key[0]) {
 			t.Fatalf("key %d has %d rows and a count of %d", i, len(found[i]), counts[i])
 		}
+	}
+}
+
+// shape is a row of our own, whose text has another collation than a pool's on SQL Server.
+type shape struct {
+	TenantID string          `bun:"TenantId"`
+	PoolID   string          `bun:"PoolId"`
+	CPU      decimal.Decimal `bun:"Cpu"`
+	Memory   decimal.Decimal `bun:"MemoryGb"`
+}
+
+func (shape) TableName() string { return "CapacityNodeShapes" }
+
+func TestSpecifiedTablesAndOursCanBeLinked(t *testing.T) {
+	db := openCapacity(t, store.Config{})
+	insert(t, db, "acme", &shape{PoolID: "default"}, &shape{PoolID: "gone"})
+	insert(t, db, "ACME", &shape{PoolID: "default"})
+	for _, scope := range []store.Scope{db.Tenant("acme"), db.AcrossTenants()} {
+		pools := all(t, store.From[workerPool](scope).Where(store.Linked[shape]("PoolId", "PoolId")))
+		shapes := all(t, store.From[shape](scope).Where(store.Linked[workerPool]("PoolId", "PoolId")))
+		if len(pools) != 1 || len(shapes) != 1 || shapes[0].TenantID != "acme" {
+			t.Errorf("linked %v and %v", pools, shapes)
+		}
+	}
+	each, err := store.From[shape](db.Tenant("acme")).Each(t.Context(), []string{"PoolId"}, []store.Key{{"DEFAULT"}, {"gone"}})
+	if err != nil || len(each[0]) != 0 || len(each[1]) != 1 {
+		t.Errorf("found %v; error %v", each, err)
+	}
+}
+
+func TestTenantsThatDifferInCaseAreCountedApart(t *testing.T) {
+	db := openCapacity(t, store.Config{})
+	insert(t, db, "ACME", &workerPool{ID: "a"}, &workerPool{ID: "b"})
+	got, err := store.From[workerPool](db.AcrossTenants()).Tenants(t.Context())
+	if err != nil || !maps.Equal(got, map[string]int{"acme": 1, "ACME": 2}) {
+		t.Errorf("got %v; error %v", got, err)
 	}
 }

@@ -28,33 +28,44 @@ type rowReader struct {
 	bytes int
 }
 
-// readRows runs a query whose result is the leading values and then the columns, and calls found
-// with each row. The leading values are valid during that call.
-func readRows[T Row](ctx context.Context, s Scope, write statement, leading []any, columns []*column, found func(*T)) error {
+// numbered is a row with the number that its statement selects before the columns, such as its
+// parent's index or a count.
+type numbered[T Row] struct {
+	number int
+	row    *T
+}
+
+// readRows runs a query whose result is a row's columns, after a number if hasNumber is set.
+func readRows[T Row](ctx context.Context, s Scope, write statement, hasNumber bool, columns []*column) ([]numbered[T], error) {
 	t := tableOf[T](s.db.binding)
 	if t.absent {
-		return nil
+		return nil, nil
 	}
 	var reader rowReader
+	var number int
 	cells := make([]cell, len(columns))
-	dest := append(make([]any, 0, len(leading)+len(columns)), leading...)
+	dest := make([]any, 0, 1+len(columns))
+	if hasNumber {
+		dest = append(dest, &number)
+	}
 	for i, column := range columns {
 		cells[i] = cell{column, &reader}
 		dest = append(dest, &cells[i])
 	}
-	return s.query(ctx, t.Name, write, func(rows *sql.Rows) error {
+	return query(ctx, s, t.Name, write, func(rows *sql.Rows) (numbered[T], error) {
 		row := new(T)
 		reader = rowReader{row: reflect.ValueOf(row).Elem()}
 		reader.row.FieldByIndex(t.tenant.field.Index).SetString(s.tenant)
-		if err := rows.Scan(dest...); err != nil {
-			return err
+		err := rows.Scan(dest...)
+		if err == nil && s.meter != nil {
+			err = s.meter(reader.bytes)
 		}
-		if s.meter != nil {
-			if err := s.meter(reader.bytes); err != nil {
-				return err
-			}
-		}
-		found(row)
-		return nil
+		return numbered[T]{number, row}, err
 	})
+}
+
+// scanValue reads a row of one column.
+func scanValue[V any](rows *sql.Rows) (value V, err error) {
+	err = rows.Scan(&value)
+	return value, err
 }

@@ -11,8 +11,16 @@ type Scope struct {
 	// tenant matches no row when it is empty, unless everyTenant is set.
 	tenant      string
 	everyTenant bool
-	tx          *sql.Tx
+	tx          *session
 	meter       func(bytes int) error
+}
+
+// session is an open transaction.
+type session struct {
+	*sql.Tx
+	// failure is the first failed statement's error, after which nothing is sent or committed. SQL
+	// Server ends a deadlocked transaction by itself, and would commit each later statement at once.
+	failure error
 }
 
 // Reader is a Scope or a *Tx.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -14,6 +15,17 @@ func TestStringsBecomeParameters(t *testing.T) {
 	}
 	if diff := cmp.Diff([]any{"it's", "", "'", "x\\\nN"}, args); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAStatementNeverHasTooManyParameters(t *testing.T) {
+	list := "N'0'"
+	for i := range 3000 {
+		list += fmt.Sprintf(", N'%d'", i)
+	}
+	text, args := liftStrings(list + ", N'0', N'a\\\nb'")
+	if len(args) != maxLifted+1 || !strings.HasPrefix(text, "@p1, @p1, @p2, ") || !strings.HasSuffix(text, ", N'2999', @p1, @p2001") {
+		t.Errorf("%d parameters in %.20s…%s", len(args), text, text[len(text)-30:])
 	}
 }
 

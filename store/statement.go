@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/uptrace/bun/schema"
@@ -32,7 +31,7 @@ type connection interface {
 }
 
 // send writes a statement, traces it, and gives it to run. Every query and write passes through here.
-func (s Scope) send(ctx context.Context, table string, write statement, run func(connection, string, []any) error) error {
+func (s Scope) send(ctx context.Context, table string, write statement, run func(connection, string, []any) error) (err error) {
 	database := s.db.database
 	text, err := write(s.db.binding)
 	if err != nil {
@@ -47,7 +46,11 @@ func (s Scope) send(ctx context.Context, table string, write statement, run func
 	}
 	var conn connection = database.readers
 	if s.tx != nil {
+		if s.tx.failure != nil {
+			return s.tx.failure
+		}
 		conn = s.tx
+		defer func() { s.tx.failure = err }()
 	}
 	parent := trace.SpanFromContext(ctx)
 	if !parent.IsRecording() {
@@ -76,8 +79,8 @@ func (s Scope) observe(text string, write statement) error {
 	if config.Observe != nil {
 		config.Observe(text)
 	}
-	if s.db.shadow != nil {
-		text, err := write(s.db.shadow)
+	for _, shadow := range s.db.shadows {
+		text, err := write(shadow)
 		if err != nil {
 			return err
 		}
@@ -87,22 +90,33 @@ func (s Scope) observe(text string, write statement) error {
 	return nil
 }
 
-// query calls scan for each row of the result. Outside a transaction it outlasts connections that
-// died while they were idle, as all do when the database restarts.
-func (s Scope) query(ctx context.Context, table string, write statement, scan func(*sql.Rows) error) error {
+// query returns what scan makes of each row. Outside a transaction it starts again after a
+// connection that died, as all do when the database restarts, and after a deadlock, which on
+// SQL Server can end a plain read.
+func query[R any](ctx context.Context, s Scope, table string, write statement, scan func(*sql.Rows) (R, error)) ([]R, error) {
+	var results []R
 	err := s.send(ctx, table, write, func(conn connection, text string, args []any) error {
-		scanned := false
 		for tries := s.db.database.config.MaxConnections; ; tries-- {
+			results = nil
 			err := eachRow(ctx, conn, text, args, func(rows *sql.Rows) error {
-				scanned = true
-				return scan(rows)
+				result, err := scan(rows)
+				results = append(results, result)
+				return err
 			})
-			if scanned || s.tx != nil || tries == 0 || faultOf(err) != faultDisconnected {
+			if s.tx != nil || tries == 0 || !s.db.database.worthRereading(faultOf(err)) {
 				return err
 			}
 		}
 	})
-	return explain(ctx, table, err)
+	if err != nil {
+		return nil, explain(ctx, table, err)
+	}
+	return results, nil
+}
+
+// worthRereading leaves out a busy SQLite, for which the read has already waited.
+func (d *Database) worthRereading(f fault) bool {
+	return f == faultDisconnected || (f == faultContended && d.dialect != ddl.SQLite)
 }
 
 func eachRow(ctx context.Context, conn connection, text string, args []any, scan func(*sql.Rows) error) error {
@@ -137,32 +151,4 @@ func (s Scope) exec(ctx context.Context, table string, write statement) (changed
 		return 0, explain(ctx, table, fmt.Errorf("writing: %w", err))
 	}
 	return changed, nil
-}
-
-// liftStrings turns the N'…' literals of a SQL Server statement into parameters. T-SQL drops a
-// backslash and newline from a literal, and compiles a new plan for each distinct text.
-func liftStrings(text string) (string, []any) {
-	var lifted strings.Builder
-	var args []any
-	for {
-		start := strings.IndexByte(text, '\'')
-		if start < 0 {
-			return lifted.String() + text, args
-		}
-		end := start + 1
-		for end < len(text) && (text[end] != '\'' || strings.HasPrefix(text[end:], "''")) {
-			if text[end] == '\'' {
-				end++
-			}
-			end++
-		}
-		end = min(end, len(text)-1)
-		if before, isValue := strings.CutSuffix(text[:start], "N"); isValue {
-			args = append(args, strings.ReplaceAll(text[start+1:end], "''", "'"))
-			lifted.WriteString(before + "@p" + strconv.Itoa(len(args)))
-		} else {
-			lifted.WriteString(text[:end+1])
-		}
-		text = text[end+1:]
-	}
 }

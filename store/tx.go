@@ -98,12 +98,16 @@ func (tx *Tx) run(ctx context.Context, work func(*Tx) error) (err error) {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if tx.tx, err = database.writers.BeginTx(ctx, nil); err != nil {
+	tx.tx = &session{}
+	if tx.tx.Tx, err = database.writers.BeginTx(ctx, nil); err != nil {
 		return explain(ctx, "begin", err)
 	}
 	defer func() { _ = tx.tx.Rollback() }() // does nothing after a commit
 	if err := work(tx); err != nil {
 		return err
+	}
+	if tx.tx.failure != nil {
+		return explain(ctx, "commit", tx.tx.failure)
 	}
 	err = tx.tx.Commit()
 	if faultOf(err) == faultDisconnected {

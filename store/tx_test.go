@@ -168,3 +168,16 @@ func TestAnOutageIsCodedAndShowsNoAddress(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingIsStoredAfterAStatementHasFailed(t *testing.T) {
+	db, ctx := openCapacity(t, store.Config{}), t.Context()
+	err := db.Write(ctx, "acme", func(tx *store.Tx) error {
+		_ = store.Insert(ctx, tx, newLease(nil))
+		_ = store.Insert(ctx, tx, newLease(func(l *lease) { l.PoolID = "absent" }))
+		_ = store.Insert(ctx, tx, newLease(nil))
+		return nil
+	})
+	if rows := all(t, store.From[lease](db.Tenant("acme"))); err == nil || len(rows) > 0 {
+		t.Errorf("left %v; error %v", rows, err)
+	}
+}

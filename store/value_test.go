@@ -142,3 +142,13 @@ func TestALeaseCannotNameAnotherTenantsPool(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestADecimalIsComparedAsItIsWhateverTheColumnHolds(t *testing.T) {
+	db := openCapacity(t, store.Config{})
+	insert(t, db, "acme", newLease(func(l *lease) { l.CPU = decimal.RequireFromString("2.5") }))
+	for bound, want := range map[string]int{"2.499": 0, "2.5": 1, "123456789": 1} {
+		if got := all(t, store.From[lease](db.Tenant("acme")).Where(store.Le("Cpu", decimal.RequireFromString(bound)))); len(got) != want {
+			t.Errorf("%d leases of 2.5 are at most %s", len(got), bound)
+		}
+	}
+}

@@ -154,7 +154,7 @@ func (q Query[T]) Update(ctx context.Context, changes ...Assignment) (int, error
 			if column.codes != nil && value != nil {
 				value = column.codes.codes[reflect.ValueOf(value).String()][0]
 			}
-			terms = append(terms, quote(column.Name)+" = "+c.literal(value))
+			terms = append(terms, quote(column.Name)+" = "+c.literal(c.storable(value)))
 		}
 		if version := c.table.rowVersion(); version != nil && c.name != ddl.SQLServer {
 			terms = append(terms, fmt.Sprintf("%s = %[1]s + 1", quote(version.Name)))
@@ -167,16 +167,27 @@ func (q Query[T]) Update(ctx context.Context, changes ...Assignment) (int, error
 // were any. It is an update that changes nothing, the one way that works alike on every dialect.
 func (q Query[T]) Lock(ctx context.Context) (found bool, err error) {
 	changed, err := q.update(ctx, func(c clauses) ([]string, error) {
-		name := ddl.TenantColumn // a last resort: writing a key would lock referring rows too
-		for _, column := range c.table.Columns {
-			if !slices.Contains(c.table.PrimaryKey.Columns, column.Name) && column.Type != ddl.RowVersion {
-				name = column.Name
-				break
-			}
-		}
+		name := c.table.cheapestColumn()
 		return []string{quote(name) + " = " + quote(name)}, nil
 	})
 	return changed > 0, err
+}
+
+// cheapestColumn is the column that costs least to write. Writing a key locks the rows that refer
+// to it, and writing an indexed column can rewrite its indexes.
+func (t *table) cheapestColumn() string {
+	name := ddl.TenantColumn
+	for _, column := range t.Columns {
+		if slices.Contains(t.PrimaryKey.Columns, column.Name) || column.Type == ddl.RowVersion {
+			continue
+		}
+		name = column.Name
+		indexed := slices.ContainsFunc(t.Indexes, func(index ddl.Index) bool { return slices.Contains(index.Columns, name) })
+		if unbounded := column.Type == ddl.Text && column.Size == 0; !indexed && !unbounded {
+			break
+		}
+	}
+	return name
 }
 
 func (q Query[T]) update(ctx context.Context, assignments func(clauses) ([]string, error)) (int, error) {

@@ -95,12 +95,13 @@ func Exec(t testing.TB, address string, statements ...string) {
 }
 
 // Open returns a service's tables, migrated unless the config attaches. With no URL in the config,
-// they are in a new database.
+// they are in a new database. Whatever the dialect, each statement must also be fit for SQL Server.
 func Open(t testing.TB, service string, config store.Config) *store.DB {
 	t.Helper()
 	if config.URL == "" {
 		config.URL = URL(t)
 	}
+	config.ObserveAsSQLServer = checkedAsSQLServer(t, config.ObserveAsSQLServer)
 	database, err := store.Open(config)
 	if err != nil {
 		t.Fatal(err)

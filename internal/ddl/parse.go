@@ -32,7 +32,7 @@ func pattern(form string) *regexp.Regexp {
 }
 
 var (
-	columnForm = pattern(`<name> (\w+)(?:\((\w+)(?:,(\d+))?\))?(?: COLLATE \w+)? (NOT )?NULL(?: DEFAULT \((.+)\))?`)
+	columnForm = pattern(`<name> (\w+)(?:\((\w+)(?:,(\d+))?\))?(?: COLLATE (\w+))? (NOT )?NULL(?: DEFAULT \((.+)\))?`)
 	keyForm    = pattern(`CONSTRAINT <name> PRIMARY KEY <columns>`)
 	types      = []Type{Text, GUID, Int, BigInt, Decimal, Float, Bit, Time, RowVersion}
 )
@@ -114,7 +114,10 @@ func parseColumn(text string) (*Column, error) {
 	}
 	size, _ := strconv.Atoi(groups[3]) // "max" and no size are both 0
 	scale, _ := strconv.Atoi(groups[4])
-	return &Column{Name: groups[1], Type: Type(groups[2]), Size: size, Scale: scale, Nullable: groups[5] == "", Default: groups[6]}, nil
+	return &Column{
+		Name: groups[1], Type: Type(groups[2]), Size: size, Scale: scale,
+		Collation: groups[5], Nullable: groups[6] == "", Default: groups[7],
+	}, nil
 }
 
 func addColumn(c *Change, groups []string, _ int) (err error) {

@@ -32,6 +32,8 @@ type Column struct {
 	Scale    int
 	Nullable bool
 	Default  string
+	// Collation is empty where SQL Server uses the database's own.
+	Collation string
 }
 
 // Key is a named primary key.

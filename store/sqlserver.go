@@ -1,0 +1,109 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/uptrace/bun"
+
+	"github.com/rungraph/rungraph/internal/ddl"
+)
+
+// exactly is the collation under which SQL Server tells acme from ACME.
+const exactly = " COLLATE Latin1_General_BIN2"
+
+// collatedAs follows an expression of the given collation that is compared with the column. SQL
+// Server refuses to compare two collations, and uses the column's index only under its own.
+func (c clauses) collatedAs(column *column, collation string) string {
+	if c.name != ddl.SQLServer || column.Collation == collation {
+		return ""
+	}
+	return " COLLATE " + cmp.Or(column.Collation, "DATABASE_DEFAULT")
+}
+
+// sqlServerComparand writes the values that SQL Server would convert wrongly.
+func (c clauses) sqlServerComparand(column *column, value any) (text string, special bool) {
+	switch column.Type {
+	case ddl.Decimal: // text would take the column's type, and so be rounded, or overflow
+		return "CAST(" + c.literal(value) + " AS decimal(28,10))", true
+	case ddl.RowVersion: // a number above 2^31 is a decimal, to which the column cannot be converted
+		return fmt.Sprintf("0x%016X", value), true
+	case ddl.Float:
+		return c.literal(c.storable(value)), true
+	}
+	return "", false
+}
+
+// storable gives a float an exponent. Without one it is a decimal, of at most 38 digits.
+func (b *binding) storable(value any) any {
+	if number, ok := value.(float64); ok && b.name == ddl.SQLServer {
+		return bun.Safe(strconv.FormatFloat(number, 'e', -1, 64))
+	}
+	return value
+}
+
+// maxLifted is how many strings become parameters in any case. SQL Server takes 2,100.
+const maxLifted = 2000
+
+// liftStrings turns the N'…' literals of a SQL Server statement into parameters, one for each
+// distinct string. T-SQL drops a backslash and newline from a literal, and compiles a new plan for
+// each distinct text.
+func liftStrings(text string) (string, []any) {
+	var lifted strings.Builder
+	var args []any
+	numbers := map[string]int{}
+	for {
+		start := strings.IndexByte(text, '\'')
+		if start < 0 {
+			return lifted.String() + text, args
+		}
+		end := literalEnd(text, start)
+		before, isValue := strings.CutSuffix(text[:start], "N")
+		content := text[start+1 : end]
+		if isValue && numbers[content] == 0 && (len(args) < maxLifted || continuesLine(content)) {
+			args = append(args, strings.ReplaceAll(content, "''", "'"))
+			numbers[content] = len(args)
+		}
+		if isValue && numbers[content] > 0 {
+			lifted.WriteString(before + "@p" + strconv.Itoa(numbers[content]))
+		} else {
+			lifted.WriteString(text[:end+1])
+		}
+		text = text[end+1:]
+	}
+}
+
+// literalEnd returns the place of the quote that closes the one at start.
+func literalEnd(text string, start int) int {
+	end := start + 1
+	for end < len(text) && (text[end] != '\'' || strings.HasPrefix(text[end:], "''")) {
+		if text[end] == '\'' {
+			end++
+		}
+		end++
+	}
+	return min(end, len(text)-1)
+}
+
+func continuesLine(text string) bool {
+	return strings.Contains(text, "\\\n") || strings.Contains(text, "\\\r")
+}
+
+const appLockMode = `SELECT APPLOCK_MODE('public', 'rungraph migrations', 'Transaction')`
+
+// confirmAppLock is needed because sp_getapplock raises no error when it fails.
+func confirmAppLock(ctx context.Context, tx *sql.Tx) error {
+	var mode string
+	if err := tx.QueryRowContext(ctx, appLockMode).Scan(&mode); err != nil {
+		return err
+	}
+	if mode != "Exclusive" {
+		return errors.New("SQL Server did not grant the migration lock, so nothing was changed; try again")
+	}
+	return nil
+}
