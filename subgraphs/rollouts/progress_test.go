@@ -10,6 +10,7 @@ import (
 	"github.com/rungraph/rungraph/internal/dbtest"
 	"github.com/rungraph/rungraph/internal/gqltest"
 	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
 )
 
@@ -206,4 +207,23 @@ func TestFallingBehindOnChangesIsAnError(t *testing.T) {
 	messages := stalled.Rest()
 	wantEvents(t, messages[:len(messages)-1], 5, 3+len(messages))
 	messages[len(messages)-1].Failed("LIMIT_EXCEEDED")
+}
+
+func TestSubscribersShareNoResponseThatIsNotTheirs(t *testing.T) {
+	f := start(t, options{})
+	r := f.running(nil)
+	const operation = `subscription($id: ID!, $actions: Boolean!, $state: Boolean!) { p: rolloutProgress(id: $id) {
+		rollout { productId state @include(if: $state) availableActions @include(if: $actions) { enabled } } } }`
+	subscribe := func(c subgraphtest.Client, actions, state bool) *gqltest.Stream {
+		stream := c.Subscribe(operation, vars{"id": r.id, "actions": actions, "state": state})
+		stream.Next()
+		return stream
+	}
+	operator, deployer := subscribe(f.operator, true, false), subscribe(f.deployer, true, false)
+	bare, full := subscribe(f.deployer, false, false), subscribe(f.deployer, false, true)
+	r.do("Pause")
+	operator.Next().Want("p.rollout.availableActions.4.enabled", "true")
+	deployer.Next().Want("p.rollout.availableActions.4.enabled", "false")
+	bare.Next().Want("p.rollout", `{"productId": "shop"}`)
+	full.Next().Want("p.rollout", `{"productId": "shop", "state": "PAUSED"}`)
 }

@@ -3,6 +3,7 @@
 CREATE INDEX "IX_Rollouts_Target_Newest" ON "Rollouts" ("TenantId", "TargetReleaseId", "StartedAt", "RolloutId");
 CREATE INDEX "IX_Rollouts_Approval_Newest" ON "Rollouts" ("TenantId", "ApprovalId", "StartedAt", "RolloutId");
 CREATE INDEX "IX_Rollouts_Kind_Newest" ON "Rollouts" ("TenantId", "Kind", "StartedAt", "RolloutId");
+CREATE INDEX "IX_Rollouts_Product_State_Newest" ON "Rollouts" ("TenantId", "ProductId", "State", "StartedAt", "RolloutId");
 CREATE INDEX "IX_Rollouts_Completed" ON "Rollouts" ("TenantId", "CompletedAt");
 CREATE INDEX "IX_Rollouts_State" ON "Rollouts" ("State", "TenantId");
 CREATE TABLE "RolloutStatuses" (

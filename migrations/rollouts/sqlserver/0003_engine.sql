@@ -2,6 +2,7 @@
 CREATE INDEX [IX_Rollouts_Target_Newest] ON [dbo].[Rollouts] ([TenantId], [TargetReleaseId], [StartedAt], [RolloutId]);
 CREATE INDEX [IX_Rollouts_Approval_Newest] ON [dbo].[Rollouts] ([TenantId], [ApprovalId], [StartedAt], [RolloutId]);
 CREATE INDEX [IX_Rollouts_Kind_Newest] ON [dbo].[Rollouts] ([TenantId], [Kind], [StartedAt], [RolloutId]);
+CREATE INDEX [IX_Rollouts_Product_State_Newest] ON [dbo].[Rollouts] ([TenantId], [ProductId], [State], [StartedAt], [RolloutId]);
 CREATE INDEX [IX_Rollouts_Completed] ON [dbo].[Rollouts] ([TenantId], [CompletedAt]);
 -- For the gauge of unfinished rollouts, which spans tenants.
 CREATE INDEX [IX_Rollouts_State] ON [dbo].[Rollouts] ([State], [TenantId]);

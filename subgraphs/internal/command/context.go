@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -36,18 +37,29 @@ func NeedsOf(schema *ast.Schema) (Needs, error) {
 }
 
 type session struct {
-	caller *graph.Caller
-	needs  Needs
+	caller        *graph.Caller
+	needs         Needs
+	consultations atomic.Int64
 }
 
 type sessionKey struct{}
 
 // WithCaller returns the context of a caller's request.
 func WithCaller(ctx context.Context, caller *graph.Caller, needs Needs) context.Context {
-	return context.WithValue(ctx, sessionKey{}, &session{caller, needs})
+	return context.WithValue(ctx, sessionKey{}, &session{caller: caller, needs: needs})
 }
 
-func sessionOf(ctx context.Context) *session { return ctx.Value(sessionKey{}).(*session) }
+func sessionOf(ctx context.Context) *session {
+	s := ctx.Value(sessionKey{}).(*session)
+	s.consultations.Add(1)
+	return s
+}
+
+// Consultations counts how often anything has asked who is calling, or what they may do. While it
+// stays the same, what is resolved holds for any caller of the tenant.
+func Consultations(ctx context.Context) int64 {
+	return ctx.Value(sessionKey{}).(*session).consultations.Load()
+}
 
 // Caller returns who sent the request.
 func Caller(ctx context.Context) *graph.Caller { return sessionOf(ctx).caller }

@@ -26,6 +26,7 @@ type engine struct {
 	env       service.Env
 	needs     command.Needs
 	documents *documents
+	responses responses
 }
 
 // New returns the engine of a subgraph.

@@ -11,7 +11,6 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/wire"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
@@ -24,11 +23,10 @@ type operation struct {
 	budget  budget
 	// logged keeps an outage to one line an operation, however many fields it fails.
 	logged atomic.Bool
-	// broken is why a Stream's producer stopped early.
-	broken atomic.Pointer[error]
+	// offers are a Stream's events. Once they end, broken is why its producer stopped early.
+	offers chan offer
+	broken error
 }
-
-type operationKey struct{}
 
 func (o *operation) Kind() ast.Operation { return o.context.Operation.Operation }
 func (o *operation) Name() string        { return o.context.OperationName }
@@ -55,60 +53,6 @@ func (o *operation) Execute(ctx context.Context, dst []byte) []byte {
 	}
 	ctx = o.beginResponse(o.begin(ctx))
 	return o.appendResponse(ctx, dst, o.schema.Exec(ctx)(ctx))
-}
-
-func (o *operation) Subscribe(ctx context.Context, emit func([]byte) error) error {
-	ctx, cancel := context.WithCancel(context.WithValue(o.begin(ctx), operationKey{}, o))
-	defer cancel()
-	setUp := o.beginResponse(ctx)
-	next := o.schema.Exec(setUp)
-	if errs := graphql.GetErrors(setUp); len(errs) > 0 {
-		return &wire.Refusal{Errors: errs}
-	}
-	for {
-		event := o.beginResponse(ctx)
-		response := next(event)
-		switch broken := o.broken.Load(); {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case response == nil && broken != nil:
-			return &wire.Refusal{Errors: gqlerror.List{o.present(event, *broken)}}
-		case response == nil:
-			return nil
-		}
-		if err := emit(o.appendResponse(event, nil, response)); err != nil {
-			return err
-		}
-	}
-}
-
-// Stream is the body of a subscription's resolver. It runs produce until that returns; an error
-// then ends the stream as a failure, which closing a channel cannot say. send reports false once the
-// subscriber has gone. Each event's fields get fresh loaders; produce itself must not use them.
-func Stream[T any](ctx context.Context, produce func(send func(T) bool) error) <-chan T {
-	o := ctx.Value(operationKey{}).(*operation)
-	events := make(chan T)
-	go func() {
-		var err error
-		defer func() {
-			if value := recover(); value != nil {
-				err = recovered(ctx, value)
-			}
-			if err != nil {
-				o.broken.Store(&err)
-			}
-			close(events)
-		}()
-		err = produce(func(event T) bool {
-			select {
-			case events <- event:
-				return true
-			case <-ctx.Done():
-				return false
-			}
-		})
-	}()
-	return events
 }
 
 // resolveField runs around every field.

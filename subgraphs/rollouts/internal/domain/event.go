@@ -69,3 +69,11 @@ type RolloutProgress struct {
 
 // Rollout returns the rollout as it stands at delivery.
 func (p *RolloutProgress) Rollout() *Rollout { return p.Latest() }
+
+// Identity implements engine.Shareable. Subscribers share both rows, and neither ever changes.
+func (p *RolloutProgress) Identity() any {
+	return struct {
+		event   *RolloutEvent
+		rollout *Rollout
+	}{p.Event, p.Latest()}
+}
