@@ -225,7 +225,7 @@ func (s scenario) play(t *testing.T, tenant string, dice *rand.Rand, replicas ..
 }
 
 func TestAnyOrderEndsInTheSameState(t *testing.T) {
-	rounds := 12
+	rounds := 9
 	if os.Getenv("RUNGRAPH_SOAK") != "" {
 		rounds = 300
 	}

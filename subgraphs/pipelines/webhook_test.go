@@ -153,16 +153,19 @@ func TestLongAndOddValuesStayApart(t *testing.T) {
 	g, c := start(t)
 	sender, id := newHook(t, g, c, "GITHUB"), propose(c, nil)
 	long := strings.Repeat("😀\"", 1500)
-	names := []string{long + "1", long + "2", "a\x00b", "a\x01b", "a", "a "}
+	names := []string{long + "1", long + "2", "a\x00b", "a\x01b", "a", "a ", "BYTE-FE", "BYTE-FF"}
+	stray := strings.NewReplacer("BYTE-FE", "\xfe", "BYTE-FF", "\xff")
 	for i, name := range names {
 		run := vars{"id": 7, "path": name, "head_branch": name, "head_sha": name, "html_url": "javascript:alert(1)", "run_started_at": at(i)}
-		sender.send(
+		for _, m := range []message{
 			gitHub("workflow_run", vars{"repository": vars{"full_name": "acme/" + name}, "workflow_run": run}),
 			reviewEvent(i, name, "commented", i, "a", pull(i, "a", vars{"title": name})),
 			pushEvent(i, "f", fmt.Sprint(i+1), "Subject\n\nRun-Id: "+name+"\nChange-Set-Hash: "+name+"\nAgent-Release: "+name),
-		)
+		} {
+			sender.send(message{m.event, stray.Replace(m.body)})
+		}
 	}
-	sender.send(message{"ping", "{\"zen\": \"\xff\xfe\"}"}, message{long, "{}"})
+	sender.send(message{long, "{}"})
 
 	r, p := runs(c), proposal(c, id)
 	for path, values := range map[string][]string{

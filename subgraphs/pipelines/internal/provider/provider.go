@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -46,6 +47,7 @@ func Unwrap(body []byte) []byte {
 // Read gives the same reading for the same message, whatever came before it.
 func Read(m Message) *domain.Reading {
 	r := &reader{Message: m, reading: domain.Reading{Event: m.Event, ExternalID: m.ExternalID}}
+	r.Payload = asUTF8(m.Payload)
 	read := r.gitHub
 	if m.System == domain.AzureDevOps {
 		read = r.azure
@@ -54,6 +56,24 @@ func Read(m Message) *domain.Reading {
 		r.reading.Facts, r.reading.Run, r.reading.Malformed = nil, nil, err
 	}
 	return &r.reading
+}
+
+// asUTF8 gives each stray byte a private-use character of its own. The JSON decoder would turn them
+// all into one, and so two names into one.
+func asUTF8(payload []byte) []byte {
+	const privateUse = 0xF0000
+	if utf8.Valid(payload) {
+		return payload
+	}
+	valid := make([]byte, 0, len(payload))
+	for len(payload) > 0 {
+		char, size := utf8.DecodeRune(payload)
+		if char == utf8.RuneError && size == 1 {
+			char = privateUse + rune(payload[0])
+		}
+		valid, payload = utf8.AppendRune(valid, char), payload[size:]
+	}
+	return valid
 }
 
 type reader struct {

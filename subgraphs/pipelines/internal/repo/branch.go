@@ -12,7 +12,7 @@ import (
 )
 
 // These bound what one delivery costs on a branch that is used for ever. An older proposal keeps
-// the facts that it has, and takes commands.
+// the facts that it has, and takes commands and its pull request's reports.
 const (
 	mostProposals    = 20
 	mostWaitingFacts = 1000
@@ -164,9 +164,27 @@ func (b *branch) add(reported *domain.Fact) *fact {
 	return b.facts[row.ID]
 }
 
+// proposalWithPull finds the proposal that already has a fact's pull request, however old it is.
+func proposalWithPull(ctx context.Context, tx *command.Tx, reported *domain.Fact) (*uuid.UUID, error) {
+	if reported.Pull == nil {
+		return nil, nil
+	}
+	rows, err := whereIn[domain.ChangeProposal](ctx, tx, "PullRequestRef", []string{reported.Pull.Ref})
+	for _, row := range rows {
+		if row.Known() && row.Source().Key() == reported.Branch.Key() {
+			return &row.ID, nil
+		}
+	}
+	return nil, err
+}
+
 // applyFact applies a provider's fact, and returns its row.
 func applyFact(ctx context.Context, tx *command.Tx, reported *domain.Fact) (*domain.StoredFact, error) {
-	b, err := openBranch(ctx, tx, reported.Branch, nil)
+	target, err := proposalWithPull(ctx, tx, reported)
+	if err != nil {
+		return nil, err
+	}
+	b, err := openBranch(ctx, tx, reported.Branch, target)
 	if err != nil {
 		return nil, err
 	}

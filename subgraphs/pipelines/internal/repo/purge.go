@@ -22,7 +22,8 @@ func Purge(ctx context.Context, db *store.DB, dryRun bool) ([]service.Purged, er
 	proposalDue := store.And(
 		store.In("State", domain.Merged, domain.Closed), store.Lt("UpdatedAt", retention.YearsAgo(db, retention.InForce.ProposalYears)),
 	)
-	holdsItsRun := store.Or(store.Not(proposalDue), store.Linked[domain.PipelineRun]("ProposalId", "ProposalId", store.Not(runDue)))
+	// Unlinked looks at one proposal's pipeline runs, where Linked would list all that are kept.
+	free := store.And(proposalDue, store.Unlinked[domain.PipelineRun]("ProposalId", "ProposalId", store.Not(runDue)))
 
 	var report []service.Purged
 	for _, sweep := range []func(context.Context, *store.DB, bool) (service.Purged, error){
@@ -31,7 +32,7 @@ func Purge(ctx context.Context, db *store.DB, dryRun bool) ([]service.Purged, er
 			Children: children("PipelineRunId", RunSubject, deleteFrom[domain.PipelineResult], deleteFrom[domain.RunDetail]),
 		}),
 		sweeper(retention.Rule[domain.ChangeProposal, uuid.UUID]{
-			Kind: "proposals", Due: store.And(proposalDue, store.Unlinked[domain.ChangeProposal]("RunId", "RunId", holdsItsRun)), Key: proposalID,
+			Kind: "proposals", Due: store.And(proposalDue, store.Unlinked[domain.ChangeProposal]("RunId", "RunId", store.Not(free))), Key: proposalID,
 			Children: children("ProposalId", ProposalSubject,
 				unlinkRuns, deleteFrom[domain.ProposalCommit], deleteFrom[domain.ProposalDetail], deleteFrom[domain.StoredFact]),
 		}),
