@@ -22,29 +22,35 @@ type invocation struct {
 
 func (invocation) TableName() string { return "ToolInvocations" }
 
-func TestSQLiteSeeksByAGUIDAndNotByAState(t *testing.T) {
+// planned returns a service's tables, and a function that gives SQLite's plan for the last statement.
+func planned(t *testing.T, service string) (*store.DB, func() string) {
 	dbtest.Need(t, ddl.SQLite)
 	var sent string
 	url := dbtest.URL(t)
-	db := dbtest.Open(t, "tools", store.Config{URL: url, Observe: func(statement string) { sent = statement }})
-	plain := dbtest.Connect(t, url)
-	defer func() { _ = plain.Close() }()
+	db := dbtest.Open(t, service, store.Config{URL: url, Observe: func(statement string) { sent = statement }})
+	return db, func() string { return strings.Join(dbtest.Plan(t, url, sent), "\n") }
+}
 
+func TestSQLiteSeeksByAGUIDAndNotByAState(t *testing.T) {
+	db, plan := planned(t, "tools")
 	finished := store.From[invocation](db.Tenant("acme")).Where(store.Eq("State", released))
 	for _, runs := range [][]store.Key{{{uuid.New()}}, {{uuid.New()}, {uuid.New()}}} {
 		if _, err := finished.PageEach(t.Context(), store.Order{Newest: "StartedAt"}, 5, "", []string{"RunId"}, runs); err != nil {
 			t.Fatal(err)
 		}
-		rows, err := plain.Query("EXPLAIN QUERY PLAN " + sent)
-		var plan []string
-		for err == nil && rows.Next() {
-			var unused int
-			var step string
-			err = rows.Scan(&unused, &unused, &unused, &step)
-			plan = append(plan, step)
+		if got := plan(); !strings.Contains(got, "RunId=?") {
+			t.Errorf("for %d runs the plan is %q", len(runs), got)
 		}
-		if err != nil || !strings.Contains(strings.Join(plan, "\n"), "RunId=?") {
-			t.Errorf("for %d runs the plan is %q, error %v", len(runs), plan, err)
-		}
+	}
+}
+
+func TestSQLiteDoesNotSortEveryUndatedRow(t *testing.T) {
+	db, plan := planned(t, "capacity")
+	undated := store.From[lease](db.Tenant("acme")).Where(store.Eq("State", released), store.IsNull("GrantedAt"))
+	if _, err := undated.OrderBy("-GrantedAt").Limit(5).All(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if got := plan(); strings.Contains(got, "TEMP B-TREE") {
+		t.Errorf("the plan is %q", got)
 	}
 }

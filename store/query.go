@@ -75,9 +75,20 @@ func (q Query[T]) selection(c clauses, expressions string) *bun.SelectQuery {
 		ColumnExpr("?", bun.Safe(expressions)).
 		Where("?", bun.Safe(c.where(q.where)))
 	if q.limit > 0 { // SQL Server takes a limit only with an order
-		query = query.OrderExpr("?", bun.Safe(c.orderBy(q.sortKeys(c.table)))).Limit(int64(q.limit))
+		keys := q.sortKeys(c.table)
+		if c.name == ddl.SQLite { // which sorts every row, rather than follow an index, by a time that is null
+			keys = slices.DeleteFunc(keys, q.isNull)
+		}
+		query = query.OrderExpr("?", bun.Safe(c.orderBy(keys))).Limit(int64(q.limit))
 	}
 	return query
+}
+
+// isNull reports whether the query selects only rows in which a sort key is null.
+func (q Query[T]) isNull(key string) bool {
+	return slices.ContainsFunc(flatten(q.where), func(cond Cond) bool {
+		return cond.op == opNull && cond.column == strings.TrimPrefix(key, "-")
+	})
 }
 
 // All returns the rows, in no particular order unless the query has one or a limit.

@@ -94,6 +94,24 @@ func Exec(t testing.TB, address string, statements ...string) {
 	}
 }
 
+// Plan returns the steps by which SQLite would run a statement.
+func Plan(t testing.TB, address, statement string) (steps []string) {
+	t.Helper()
+	db := Connect(t, address)
+	defer func() { _ = db.Close() }()
+	rows, err := db.Query("EXPLAIN QUERY PLAN " + statement)
+	for err == nil && rows.Next() {
+		var unused int
+		var step string
+		err = rows.Scan(&unused, &unused, &unused, &step)
+		steps = append(steps, step)
+	}
+	if err != nil {
+		t.Fatalf("%s: %v", statement, err)
+	}
+	return steps
+}
+
 // Open returns a service's tables, migrated unless the config attaches. With no URL in the config,
 // they are in a new database. Whatever the dialect, each statement must also be fit for SQL Server.
 func Open(t testing.TB, service string, config store.Config) *store.DB {
