@@ -72,8 +72,9 @@ func TestALongerQueueCostsNoMoreStatements(t *testing.T) {
 	}
 }
 
-// wholeTable matches a step of SQLite's plan that reads all of a growing table, or all of a tenant's part.
-var wholeTable = regexp.MustCompile(`SCAN Capacity(Leases|Waits|LeaseTerms|History)|Capacity(Leases|Waits|LeaseTerms|History) .*\(TenantId=\?\)`)
+// wholeTable matches a step of SQLite's plan that reads all of a growing table, all of a tenant's
+// part, or all of its leases in one state. The held ones, which every command reads, have another index.
+var wholeTable = regexp.MustCompile(`SCAN Capacity(Leases|Waits|LeaseTerms|History)|Capacity(Leases|Waits|LeaseTerms|History) .*\(TenantId=\?\)|IX_Leases_State_Newest`)
 
 func TestCommandsAndLinksSeekInAnIndex(t *testing.T) {
 	dbtest.Need(t, ddl.SQLite)
@@ -83,26 +84,45 @@ func TestCommandsAndLinksSeekInAnIndex(t *testing.T) {
 			round(busy, busy.tenant)
 		}
 		busy.Do(`query($id: ID!) {
-			run(id: $id) { capacityUsage { leases } leases { nodes { id } } } attempt(id: $id) { capacityUsage { leases } }
+			run(id: $id) { capacityUsage { leases } leases { nodes { id } } }
+			attempt(id: $id) { leases(filter: {states: [RELEASED]}) { nodes { id } } } project(id: "runs") { leases { nodes { id } } }
 			leases(filter: {holderId: "agent-1", states: [RELEASED]}) { nodes { endReason requestedAt } } capacityReport { total { leases } }
 			workerPools { nodes { queueLength desiredSize leases(filter: {states: [EXPIRED, PENDING]}) { nodes { queuePosition wait { blockers { limit } } } } } } }`,
 			vars{"id": guid(1)}).OK()
 	})
-	db := dbtest.Connect(t, busy.g.URL)
-	defer func() { _ = db.Close() }()
 	for _, statement := range statements {
-		plan, err := db.Query("EXPLAIN QUERY PLAN " + statement)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for plan.Next() {
-			var unused int
-			var step string
-			if err := plan.Scan(&unused, &unused, &unused, &step); err != nil || wholeTable.MatchString(step) {
-				t.Errorf("%s (error %v) in\n%s", step, err, statement)
+		for _, step := range dbtest.Plan(t, busy.g.URL, statement) {
+			if wholeTable.MatchString(step) {
+				t.Errorf("%s in\n%s", step, statement)
 			}
-			t.Log(step)
 		}
+	}
+}
+
+func TestALaneThatHasNothingSmallEnoughIsSearchedOnce(t *testing.T) {
+	g, acme := start(t, "")
+	acme.lease("GRANTED", vars{"cpu": 8})
+	acme.lease("GRANTED", vars{"cpu": 6})
+	held := acme.lease("GRANTED", vars{"cpu": 2})
+	acme.lease("PENDING", vars{"cpu": 8})
+	acme.end("leaseCancel", acme.lease("PENDING", nil)).OK()
+	acme.release(held)
+	for _, statement := range g.Statements(func() { acme.resize("default", 2).OK() }) {
+		if strings.Contains(statement, "CapacityWaits") {
+			t.Errorf("the queue was read again: %s", statement)
+		}
+	}
+}
+
+func TestAWholeQueueCanEndAtOnce(t *testing.T) {
+	busy := newBusyTenant(t, 2*store.MaxKeys+1, 1)
+	busy.lease("PENDING", vars{"projectId": "runs"})
+	busy.g.Clock.Advance(time.Hour)
+	sweep(t, busy.g)
+	busy.Do(`{ leaseQueue { totalCount } leases(filter: {states: [CANCELLED]}) { totalCount } }`, nil).
+		Want("", `{"leaseQueue": {"totalCount": 0}, "leases": {"totalCount": 1002}}`)
+	if lanes := count[domain.Lane](t, busy.g); lanes > 0 {
+		t.Errorf("%d lanes are left", lanes)
 	}
 }
 

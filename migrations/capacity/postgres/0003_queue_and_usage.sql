@@ -1,6 +1,7 @@
 -- Translated from ../sqlserver/0003_queue_and_usage.sql by `make generate`. Do not edit.
 
 CREATE INDEX "IX_Leases_Holder_Newest" ON "CapacityLeases" ("TenantId", "HolderId", "GrantedAt", "LeaseId");
+CREATE INDEX "IX_Leases_Holder_State_Newest" ON "CapacityLeases" ("TenantId", "HolderId", "State", "GrantedAt", "LeaseId");
 CREATE INDEX "IX_Leases_Released" ON "CapacityLeases" ("ReleasedAt");
 CREATE TABLE "CapacityNodeShapes" (
     "TenantId" varchar(64) COLLATE "C" NOT NULL,

@@ -73,4 +73,5 @@ CREATE TABLE "CapacityDays" (
     CONSTRAINT "PK_CapacityDays" PRIMARY KEY ("TenantId", "Day", "ProjectId")
 );
 CREATE INDEX "IX_Leases_Holder_Newest" ON "CapacityLeases" ("TenantId", "HolderId", (unixepoch(substr("GrantedAt",1,19)||ltrim(substr("GrantedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("GrantedAt",20) AS REAL)*10000000) AS INTEGER)), "LeaseId");
+CREATE INDEX "IX_Leases_Holder_State_Newest" ON "CapacityLeases" ("TenantId", "HolderId", "State", (unixepoch(substr("GrantedAt",1,19)||ltrim(substr("GrantedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("GrantedAt",20) AS REAL)*10000000) AS INTEGER)), "LeaseId");
 CREATE INDEX "IX_Leases_Released" ON "CapacityLeases" ((unixepoch(substr("ReleasedAt",1,19)||ltrim(substr("ReleasedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("ReleasedAt",20) AS REAL)*10000000) AS INTEGER)));

@@ -1,4 +1,5 @@
 CREATE INDEX [IX_Leases_Holder_Newest] ON [dbo].[CapacityLeases] ([TenantId], [HolderId], [GrantedAt], [LeaseId]);
+CREATE INDEX [IX_Leases_Holder_State_Newest] ON [dbo].[CapacityLeases] ([TenantId], [HolderId], [State], [GrantedAt], [LeaseId]);
 CREATE INDEX [IX_Leases_Released] ON [dbo].[CapacityLeases] ([ReleasedAt]);
 
 -- What one node of a pool holds.

@@ -33,6 +33,9 @@ func (d Day) Start() time.Time { return time.UnixMilli(int64(d) * millisPerDay).
 // Days is a stretch of days, both ends included.
 type Days struct{ First, Last Day }
 
+// Today returns the one day that a time falls on.
+func Today(now time.Time) Days { return Days{DayOf(now), DayOf(now)} }
+
 // split yields the milliseconds from start to end that fall on each of the days, oldest first.
 func (d Days) split(start, end time.Time) iter.Seq2[Day, int64] {
 	return func(yield func(Day, int64) bool) {
@@ -102,15 +105,18 @@ func minutes(millis decimal.Decimal) decimal.Decimal {
 
 // heldUntil returns the end of the time that a lease has used, or nil if that is not known.
 func (l *CapacityLease) heldUntil(now time.Time) *time.Time {
-	switch l = l.AsOf(now); {
-	case l.GrantedAt == nil:
-		return nil
-	case l.State == Granted:
-		return &now
-	case l.State == Expired:
-		return cmp.Or(l.ExpiresAt, l.ReleasedAt)
+	l = l.AsOf(now)
+	end := l.ReleasedAt
+	switch l.State {
+	case Granted:
+		end = &now
+	case Expired:
+		end = cmp.Or(l.ExpiresAt, end)
 	}
-	return l.ReleasedAt
+	if l.GrantedAt == nil || (end != nil && end.Before(*l.GrantedAt)) { // replicas' clocks can differ
+		return l.GrantedAt
+	}
+	return end
 }
 
 func (l *CapacityLease) usageOver(millis int64) CapacityUsage {
@@ -122,7 +128,7 @@ func (l *CapacityLease) UsedBy(now time.Time) *CapacityUsage {
 	end := l.heldUntil(now)
 	switch {
 	case end != nil:
-		usage := l.usageOver(max(end.UnixMilli()-l.GrantedAt.UnixMilli(), 0))
+		usage := l.usageOver(end.UnixMilli() - l.GrantedAt.UnixMilli())
 		usage.Leases = 1
 		return &usage
 	case l.State == Pending || l.State == Denied || l.State == Cancelled:

@@ -9,7 +9,7 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 )
 
-// ReadStanding reads what decides who may run.
+// ReadStanding reads what decides who may run. In an attached database it lacks Today.
 func ReadStanding(ctx context.Context, r store.Reader, now time.Time) (_ *domain.Standing, err error) {
 	s := &domain.Standing{Now: now}
 	if s.Pools, err = store.From[domain.WorkerPool](r).All(ctx); err != nil {
@@ -27,7 +27,7 @@ func ReadStanding(ctx context.Context, r store.Reader, now time.Time) (_ *domain
 	if s.Lanes, err = store.From[domain.Lane](r).All(ctx); err != nil {
 		return nil, err
 	}
-	s.Today, err = finishedUse(ctx, r, domain.Days{First: domain.DayOf(now), Last: domain.DayOf(now)}, now)
+	s.Today, err = storedUse(r, domain.Today(now)).All(ctx)
 	return s, err
 }
 
@@ -50,7 +50,7 @@ func InStates(states []domain.LeaseState, now time.Time) store.Cond {
 
 // ReadLedger returns what all leases have used on the days, by now.
 func ReadLedger(ctx context.Context, r store.Reader, days domain.Days, now time.Time) (*domain.Ledger, error) {
-	entries, err := finishedUse(ctx, r, days, now)
+	entries, err := FinishedUse(ctx, r, days, now)
 	if err != nil {
 		return nil, err
 	}
@@ -62,22 +62,33 @@ func ReadLedger(ctx context.Context, r store.Reader, days domain.Days, now time.
 	return ledger, err
 }
 
-// finishedUse returns what finished leases used on the days. An attached database has no stored
-// sums, so there they come from the leases.
-func finishedUse(ctx context.Context, r store.Reader, days domain.Days, now time.Time) ([]*domain.LedgerEntry, error) {
-	if stored := store.From[domain.LedgerEntry](r); !stored.Absent() {
-		return stored.Where(store.Ge("Day", days.First), store.Le("Day", days.Last)).All(ctx)
+func storedUse(r store.Reader, days domain.Days) store.Query[domain.LedgerEntry] {
+	return store.From[domain.LedgerEntry](r).Where(store.Ge("Day", days.First), store.Le("Day", days.Last))
+}
+
+// FinishedUse returns what finished leases used on the days. An attached database has no stored
+// sums, so there they are added up from the leases, a part at a time.
+func FinishedUse(ctx context.Context, r store.Reader, days domain.Days, now time.Time) ([]*domain.LedgerEntry, error) {
+	const step = 5000
+	if stored := storedUse(r, days); !stored.Absent() {
+		return stored.All(ctx)
 	}
-	leases, err := store.From[domain.CapacityLease](r).Where(
+	from := days.First.Start()
+	finished := store.From[domain.CapacityLease](r).Limit(step).Where(
 		store.Not(store.Eq("State", domain.Granted)),
-		store.Le("GrantedAt", (days.Last+1).Start().Add(-time.Microsecond)),
-		store.Or(store.Ge("ReleasedAt", days.First.Start()), store.And(store.IsNull("ReleasedAt"), store.Ge("ExpiresAt", days.First.Start()))),
-	).All(ctx)
+		store.Lt("GrantedAt", (min(days.Last, domain.DayOf(now))+1).Start()),
+		store.Or(store.Ge("ReleasedAt", from), store.And(store.IsNull("ReleasedAt"), store.Ge("ExpiresAt", from))))
 	ledger := domain.NewLedger(days)
-	for _, lease := range leases {
-		ledger.Enter(lease, now)
+	for part := finished; ; {
+		leases, err := part.All(ctx)
+		for _, lease := range leases {
+			ledger.Enter(lease, now)
+		}
+		if len(leases) < step {
+			return ledger.Entries(), err
+		}
+		part = finished.Where(store.Gt("LeaseId", leases[step-1].ID))
 	}
-	return ledger.Entries(), err
 }
 
 // Place is a wait's ticket for a pool.

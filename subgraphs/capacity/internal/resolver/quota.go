@@ -30,11 +30,19 @@ func (project) Quota(ctx context.Context, p *entity.Project) (*domain.Quota, err
 }
 
 func (r root) quotaUsage(ctx context.Context, project *string) (*domain.QuotaUsage, error) {
-	now, err := r.present(ctx)
+	snapshot, err := once(ctx, "quota usage", struct{}{}, func(ctx context.Context, _ struct{}) (*domain.Snapshot, error) {
+		now, err := r.present(ctx)
+		if err != nil || !r.repo.DB.Attached() {
+			return now.Snapshot, err
+		}
+		standing := *now.standing
+		standing.Today, err = repo.FinishedUse(ctx, r.summing(ctx), domain.Today(standing.Now), standing.Now)
+		return standing.Snapshot(r.repo.Policy), err
+	})
 	if err != nil {
 		return nil, err
 	}
-	return now.Usage(project), nil
+	return snapshot.Usage(project), nil
 }
 
 func (r query) TenantQuotaUsage(ctx context.Context) (*domain.QuotaUsage, error) {

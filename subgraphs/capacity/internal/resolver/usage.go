@@ -3,6 +3,7 @@ package resolver
 import (
 	"context"
 
+	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
@@ -33,21 +34,27 @@ func usageOf(ctx context.Context, parent load.Parent) (*domain.CapacityUsage, er
 	return &total, err
 }
 
-func (query) CapacityReport(ctx context.Context, during *rule.TimeRange) (*domain.CapacityReport, error) {
-	return report(ctx, nil, during)
+func (r query) CapacityReport(ctx context.Context, during *rule.TimeRange) (*domain.CapacityReport, error) {
+	return r.root.report(ctx, nil, during)
 }
 
-func (project) CapacityReport(ctx context.Context, p *entity.Project, during *rule.TimeRange) (*domain.CapacityReport, error) {
-	return report(ctx, &p.ID, during)
+func (r project) CapacityReport(ctx context.Context, p *entity.Project, during *rule.TimeRange) (*domain.CapacityReport, error) {
+	return r.root.report(ctx, &p.ID, during)
 }
 
-func report(ctx context.Context, project *string, during *rule.TimeRange) (*domain.CapacityReport, error) {
+// summing returns the caller's rows for a read that keeps only sums, and so does not count against
+// the size of the answer.
+func (r root) summing(ctx context.Context) store.Scope {
+	return r.repo.DB.Tenant(load.Scope(ctx).TenantID())
+}
+
+func (r root) report(ctx context.Context, project *string, during *rule.TimeRange) (*domain.CapacityReport, error) {
 	days, err := domain.ReportDays(during, load.Now(ctx))
 	if err != nil {
 		return nil, err
 	}
 	ledger, err := once(ctx, "ledger", days, func(ctx context.Context, days domain.Days) (*domain.Ledger, error) {
-		return repo.ReadLedger(ctx, load.Scope(ctx), days, load.Now(ctx))
+		return repo.ReadLedger(ctx, r.summing(ctx), days, load.Now(ctx))
 	})
 	if err != nil {
 		return nil, err
