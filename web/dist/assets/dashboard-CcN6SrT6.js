@@ -1,1 +1,0 @@
-import{n as e,t}from"./jsx-runtime-BLstVs3S.js";var n=t();e(n.jsxs(`main`,{children:[n.jsx(`h1`,{children:`rungraph`}),n.jsx(`a`,{href:`/graphiql`,children:`Open GraphiQL`})]}));

@@ -1,0 +1,1 @@
+var e={label:`GPU pools`,to:`/compute`},t={label:`Placements`,to:`/compute/placements`},n={title:`Compute`,summary:`Which GPU pool serves a model, and why.`,tabs:[e,t,{label:`What if`,to:`/compute/what-if`}]};export{e as n,n as r,t};

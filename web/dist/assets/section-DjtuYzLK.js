@@ -1,0 +1,1 @@
+var e={label:`Worker pools`,to:`/capacity`},t={label:`Leases`,to:`/capacity/leases`},n={title:`Capacity`,summary:`Who may run now, and who waits.`,tabs:[e,{label:`Usage and quotas`,to:`/capacity/quotas`},t]};export{e as n,n as r,t};

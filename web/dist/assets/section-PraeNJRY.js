@@ -1,0 +1,1 @@
+var e={label:`Proposals`,to:`/changes`},t={label:`Pipeline runs`,to:`/changes/pipelines`},n={title:`Changes`,summary:`What runs changed, and whether it passed.`,tabs:[e,t,{label:`Webhooks`,to:`/changes/webhooks`}]};export{e as n,n as r,t};

@@ -1,0 +1,103 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { type AnyVariables, Client, fetchExchange } from "urql";
+import { afterAll, inject } from "vitest";
+import type { TadaDocumentNode } from "../src/api/graphql";
+
+export interface Server {
+  url: string;
+  stop(): Promise<void>;
+}
+
+const started: Server[] = [];
+afterAll(() => Promise.all(started.map((server) => server.stop())));
+
+// A developer's own settings, such as a database, must not reach the servers under test.
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("RUNGRAPH_")));
+
+/** Starts a program whose first line ends with its URL. It is stopped when the test file ends. */
+async function start(program: string, args: string[]): Promise<Server> {
+  const child = spawn(program, args, { env });
+  let log = "";
+  child.stderr.on("data", (chunk) => {
+    log += chunk;
+  });
+  const exited = once(child, "exit");
+  const server = {
+    url: "",
+    async stop() {
+      child.kill();
+      await exited;
+    },
+  };
+  started.push(server);
+  const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exited]);
+  const url = /http:\S+$/.exec(String(line))?.[0];
+  if (!url) throw new Error(`${program} ${args.join(" ")} did not start:\n${log}`);
+  return Object.assign(server, { url: url.replace(/\/$/, "") });
+}
+
+export function startIssuer(...args: string[]): Promise<Server> {
+  return start(inject("programs").issuer, args);
+}
+
+/** One data directory, with its databases and its key. */
+export class Installation {
+  readonly #data = mkdtempSync(join(inject("scratch"), "data-"));
+
+  run(...args: string[]): string {
+    return execFileSync(inject("programs").rungraph, [...args, "--data", this.#data], { env, encoding: "utf8" }).trim();
+  }
+
+  /** Starts a server on a free port, or on the one that `at` had. */
+  start(args: string[], { at, config }: { at?: Server; config?: object } = {}): Promise<Server> {
+    const flags = [
+      "--data",
+      this.#data,
+      "--listen",
+      at ? new URL(at.url).host : "127.0.0.1:0",
+      "--drain-timeout",
+      "2s",
+    ];
+    if (config) {
+      const file = join(this.#data, "config.yaml");
+      writeFileSync(file, JSON.stringify(config));
+      flags.push("--config", file);
+    }
+    return start(inject("programs").rungraph, [...args, ...flags]);
+  }
+
+  token(tenant: string, subject = "oncall-1", role = "admin"): string {
+    return this.run("token", "--tenant", tenant, "--subject", subject, "--role", role);
+  }
+}
+
+/** Calls the API beside the browser, as an agent or a deployer would. Any error or refusal fails the test. */
+export function caller(server: Server, token: string) {
+  const client = new Client({
+    url: `${server.url}/graphql`,
+    exchanges: [fetchExchange],
+    preferGetMethod: false,
+    fetchOptions: { headers: { Authorization: `Bearer ${token}` } },
+  });
+  return async <Data, Variables extends AnyVariables>(
+    document: TadaDocumentNode<Data, Variables>,
+    variables: NoInfer<Variables>,
+  ): Promise<Data> => {
+    const [operation] = document.definitions;
+    const mutates = operation && "operation" in operation && operation.operation === "mutation";
+    const { data, error } = await client[mutates ? "mutation" : "query"]<Data, AnyVariables>(document, variables);
+    if (error || !data) throw error;
+    if (/"userErrors":\[\{/.test(JSON.stringify(data))) throw new Error(`refused: ${JSON.stringify(data)}`);
+    return data;
+  };
+}
+
+/** For a row that the test has made sure of. */
+export function known<Value>(value: Value | null | undefined): Value {
+  if (value === null || value === undefined) throw new Error("the API did not return a row that the test relies on");
+  return value;
+}

@@ -1,0 +1,46 @@
+import { createClient as createSocket, type Client as Socket } from "graphql-ws";
+import { Client, cacheExchange, fetchExchange, mapExchange } from "urql";
+
+const endpoint = "/graphql";
+const pingEveryMs = 10_000;
+const pongWithinMs = 10_000;
+
+/** A client belongs to one token, so that nothing it has cached can reach another tenant. */
+export function createClient(token: string, onRefused: (why: string) => void): Client {
+  const watchToken = mapExchange({
+    onError(error) {
+      const refusal = error.graphQLErrors.find(({ extensions }) => extensions.code === "UNAUTHENTICATED");
+      if (refusal) onRefused(refusal.message);
+    },
+  });
+  return new Client({
+    url: endpoint,
+    exchanges: [cacheExchange, watchToken, fetchExchange],
+    requestPolicy: "cache-and-network",
+    preferGetMethod: false,
+    fetchOptions: { headers: { Authorization: `Bearer ${token}` } },
+  });
+}
+
+/** The one WebSocket of a session. It opens with the first subscription, and outlasts a change of page. */
+export function createSessionSocket(token: string): Socket {
+  let silence: ReturnType<typeof setTimeout> | undefined;
+  const socket = createSocket({
+    url: `${location.origin.replace(/^http/, "ws")}${endpoint}`,
+    connectionParams: { Authorization: `Bearer ${token}` },
+    lazyCloseTimeout: 60_000,
+    // The library would retry with the original variables. `follow` retries with the last event's.
+    retryAttempts: 0,
+    keepAlive: pingEveryMs,
+    on: {
+      ping(received) {
+        if (!received) silence = setTimeout(() => socket.terminate(), pongWithinMs);
+      },
+      pong(received) {
+        if (received) clearTimeout(silence);
+      },
+      closed: () => clearTimeout(silence),
+    },
+  });
+  return socket;
+}

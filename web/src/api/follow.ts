@@ -1,0 +1,54 @@
+import type { Client as Socket, SubscribePayload } from "graphql-ws";
+
+export type StreamState = "connecting" | "live" | "reconnecting" | "ended";
+
+export interface Follower<Data> {
+  /** Called for each attempt, so that it can name the last event seen. */
+  request(): SubscribePayload;
+  onData(data: Data): void;
+  onState(state: StreamState): void;
+}
+
+const firstWaitMs = 500;
+const longestWaitMs = 10_000;
+
+/** Keeps a subscription going through lost sockets and outages, until it completes or the result is called. */
+export function follow<Data>(socket: Pick<Socket, "subscribe">, follower: Follower<Data>): () => void {
+  let waitMs = firstWaitMs;
+  let stopped = false;
+  let cancel = () => {};
+
+  function attempt() {
+    let failed = false;
+    const retry = () => {
+      if (stopped || failed) return;
+      failed = true;
+      follower.onState("reconnecting");
+      // The jitter spreads out the tabs that one restart cut off together.
+      const timer = setTimeout(attempt, waitMs * (0.5 + Math.random() / 2));
+      waitMs = Math.min(2 * waitMs, longestWaitMs);
+      cancel = () => clearTimeout(timer);
+    };
+    let lastHadData = true;
+    cancel = socket.subscribe<Data>(follower.request(), {
+      next({ data }) {
+        lastHadData = Boolean(data);
+        if (!data || stopped) return;
+        waitMs = firstWaitMs;
+        follower.onState("live");
+        follower.onData(data);
+      },
+      error: retry,
+      complete() {
+        if (!lastHadData) retry();
+        else if (!stopped && !failed) follower.onState("ended");
+      },
+    });
+  }
+
+  attempt();
+  return () => {
+    stopped = true;
+    cancel();
+  };
+}

@@ -1,0 +1,20 @@
+import { Bar, BarChart, CartesianGrid, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
+import { number } from "../format";
+import { axis, grid, threshold, tooltip } from "../ui/chart";
+
+// Quotas count by UTC day, so the labels do too.
+const days = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
+
+export default function UsageChart({ points, limit }: { points: { day: string; minutes: number }[]; limit?: number }) {
+  const data = points.map(({ day, minutes }) => ({ day: days.format(Date.parse(day)), minutes }));
+  return (
+    <BarChart responsive width="100%" height="100%" data={data} margin={{ top: 18 }} aria-label="Minutes used each day">
+      <CartesianGrid {...grid} />
+      <XAxis dataKey="day" minTickGap={24} {...axis} />
+      <YAxis width={52} tickFormatter={number} {...axis} />
+      <Tooltip cursor={{ fill: "var(--sunken)" }} {...tooltip} />
+      <Bar dataKey="minutes" name="Minutes" fill="var(--busy-fill)" radius={[2, 2, 0, 0]} isAnimationActive={false} />
+      {limit !== undefined && <ReferenceLine y={limit} {...threshold(`Quota ${number(limit)}`)} />}
+    </BarChart>
+  );
+}

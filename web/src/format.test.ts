@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { day, duration, hour, minute, number, relative, second, shortId, webAddress, words } from "./format";
+
+test.each([
+  [-5, "0s"],
+  [420, "420ms"],
+  [59.9 * second, "59s"],
+  [minute, "1m"],
+  [3 * minute + 20 * second, "3m 20s"],
+  [day - 1, "23h 59m"],
+  [2 * day + 3 * hour + minute, "2d 3h"],
+])("%i ms last %s", (ms, text) => expect(duration(ms)).toBe(text));
+
+test.each([
+  [-second, "just now"],
+  [-90 * minute, "1h ago"],
+  [4 * day, "in 4d"],
+])("%i ms from now is %s", (ms, text) => expect(relative(ms, 0)).toBe(text));
+
+test.each([
+  ["AWAITING_APPROVAL", "Awaiting approval"],
+  ["leaseRenew", "Lease renew"],
+  ["GITHUB", "GitHub"],
+  ["constructor", "Constructor"],
+])("%s reads as %s", (name, text) => expect(words(name)).toBe(text));
+
+test("a small threshold is not rounded to nothing", () => {
+  expect([0.00025, 1234.567, "0"].map(number)).toEqual(["0.00025", "1,234.57", "0"]);
+});
+
+test("only a GUID is shortened, and to its end", () => {
+  expect(["0198c0de-0000-7000-8000-0123456789ab", "coding-agent@2.5.1"].map(shortId)).toEqual([
+    "456789ab",
+    "coding-agent@2.5.1",
+  ]);
+});
+
+test.each([
+  "javascript:alert(1)",
+  " JavaScript:alert(1)//https://a.example",
+  "data:text/html,x",
+  "//a.example",
+  "s3://a/b",
+  "https://",
+  "http://[",
+])("%s is no web address", (reference) => expect(webAddress(reference)).toBeUndefined());
+
+test("an https reference is a web address", () => {
+  expect(webAddress("HTTPS://example.com/a?b#c")).toBe("HTTPS://example.com/a?b#c");
+});

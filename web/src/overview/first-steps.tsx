@@ -1,0 +1,118 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { graphql } from "../api/graphql";
+import { useRead } from "../api/read";
+import { savePool as saveWorkerPool } from "../capacity/pool";
+import { createEndpoint } from "../changes/webhook";
+import { savePool as saveComputePool } from "../compute/pool";
+import { useViewer } from "../shell/viewer";
+import { importTools } from "../tools/tool";
+import { RoleAction } from "../ui/actions";
+import { Page } from "../ui/page";
+import { Panel } from "../ui/panel";
+import { Status } from "../ui/state";
+import { Code, Stacked } from "../ui/text";
+
+const Query = graphql(`
+  query FirstSteps {
+    workerPools(first: 1) { nodes { id } }
+    computePools(first: 1) { nodes { id } }
+    tools(first: 1) { nodes { toolId } }
+    webhookEndpoints(first: 1) { nodes { id } }
+    leases(first: 1) { nodes { id } }
+    placements(first: 1) { nodes { id } }
+    invocations(first: 1) { nodes { id } }
+    proposals(first: 1) { nodes { id } }
+    rollouts(first: 1) { nodes { id } }
+  }
+`);
+
+/** Whether no service has seen any work of the tenant's. Undefined until that is asked and known. */
+export function useIsNewTenant(ask: boolean): boolean | undefined {
+  const { data, error } = useRead(Query, {}, { pause: !ask });
+  if (!ask || (!data && !error)) return undefined;
+  const work = [data?.leases, data?.placements, data?.invocations, data?.proposals, data?.rollouts];
+  return work.every((list) => list?.nodes.length === 0);
+}
+
+export function FirstSteps() {
+  const answer = useRead(Query, {});
+  const { workerPools, computePools, tools, webhookEndpoints } = answer.data ?? {};
+  const tenant = useViewer()?.tenant ?? "TENANT";
+  return (
+    <Page
+      title="Get started"
+      summary={`Nothing has run in ${tenant} yet. Each service works alone, so begin with any of them.`}
+      asked={[answer]}
+    >
+      <div className="column narrow">
+        <Panel title="Set up">
+          <ul className="first-steps">
+            <Step
+              title="Give agents somewhere to run"
+              detail="They lease CPU and memory from a worker pool."
+              made={workerPools}
+            >
+              <RoleAction needs="ADMIN" command={saveWorkerPool()} plain />
+            </Step>
+            <Step
+              title="Give models somewhere to load"
+              detail="Each is placed on the GPU pool with the best wait and price."
+              made={computePools}
+            >
+              <RoleAction needs="ADMIN" command={saveComputePool()} plain />
+            </Step>
+            <Step
+              title="Say which tools they may call"
+              detail="Calls are checked and recorded, and risky ones wait for you."
+              made={tools}
+            >
+              <RoleAction needs="ADMIN" command={importTools} plain />
+            </Step>
+            <Step
+              title="Follow what they change"
+              detail="GitHub or Azure DevOps reports pull requests and pipelines."
+              made={webhookEndpoints}
+            >
+              <RoleAction needs="ADMIN" command={createEndpoint} plain />
+            </Step>
+            <Step title="Ship a release in waves" detail="Guards stop it when it hurts." made={null}>
+              <Link className="button" to="/rollouts/new">
+                Plan a rollout
+              </Link>
+            </Step>
+          </ul>
+        </Panel>
+        <Panel title="Connect an agent" padded>
+          <p>
+            It needs a token with the agent role, and talks to <code>{location.origin}/graphql</code>. With the local
+            key:
+          </p>
+          <Code>{`rungraph token --tenant ${tenant} --subject my-agent --role agent`}</Code>
+          <p className="muted">
+            To look around first, <code>rungraph demo</code> serves made-up history.
+          </p>
+        </Panel>
+      </div>
+    </Page>
+  );
+}
+
+interface StepProps {
+  title: string;
+  detail: string;
+  /** What the step creates. It is done once there is one. */
+  made: { nodes: readonly unknown[] } | null | undefined;
+  children: ReactNode;
+}
+
+function Step({ title, detail, made, children }: StepProps) {
+  return (
+    <li className="between">
+      <Stacked below={detail}>
+        <strong>{title}</strong>
+      </Stacked>
+      {made?.nodes.length ? <Status tone="good">Done</Status> : children}
+    </li>
+  );
+}

@@ -1,0 +1,124 @@
+import { Link } from "@tanstack/react-router";
+import { graphql, More } from "../api/graphql";
+import { part } from "../api/part";
+import { useRead } from "../api/read";
+import { useStream } from "../api/stream";
+import { RowActions } from "../ui/actions";
+import { membersIn, useAddress } from "../ui/address";
+import { Choices, During, Filters, Match } from "../ui/filters";
+import { Page } from "../ui/page";
+import { Empty, Panel } from "../ui/panel";
+import { Ref } from "../ui/refs";
+import { NoRows } from "../ui/retention";
+import { State } from "../ui/state";
+import { byId, Paged, PagedTable } from "../ui/table";
+import { Stacked } from "../ui/text";
+import { Ago } from "../ui/time";
+import { RolloutStanding, rolloutActions, type Standing } from "./commands";
+import { Live, Situation } from "./live";
+import { finished, RolloutPage, rolloutColumns, targetName, unfinished, WaveSteps } from "./rollout";
+
+const Query = graphql(
+  `query RolloutBoard($open: RolloutFilter, $more: String, $past: RolloutFilter, $after: String) {
+    open: rollouts(filter: $open, first: 60, after: $more) { nodes { ...RolloutStanding } pageInfo { ...More } }
+    past: rollouts(filter: $past, first: 20, after: $after) { ...RolloutPage }
+  }`,
+  [RolloutStanding, RolloutPage, More],
+);
+
+// The snapshots at the start say that the stream is up, and cover whatever a lost connection missed.
+const Changes = graphql(`
+  subscription RolloutBoardChanges { rolloutChanged(includeUnfinished: true) { event { kind } } }
+`);
+
+const urgency = ["HALTED", "ROLLING_BACK", "RUNNING", "PAUSED", "AWAITING_APPROVAL", "APPROVED"];
+
+export default function BoardPage() {
+  const { params, during } = useAddress();
+  const { product: productId, more, after } = params;
+  const ends = membersIn(params.state, finished);
+  const answer = useRead(Query, {
+    open: { productId, states: [...unfinished] },
+    past: { productId, during, states: ends.length > 0 ? ends : [...finished, "UNKNOWN"] },
+    more,
+    after,
+  });
+  const stream = useStream(
+    Changes,
+    () => ({}),
+    ({ rolloutChanged }) => rolloutChanged?.event?.kind !== "GUARD_READ" && answer.refresh(),
+  );
+
+  const plan = (
+    <Link className="button primary" to="/rollouts/new">
+      Plan a rollout
+    </Link>
+  );
+  const idle = (
+    <Empty icon="rollout" title={productId ? `Nothing of ${productId} is under way` : "Nothing is under way"}>
+      A rollout appears here as soon as it is planned.
+    </Empty>
+  );
+  const filters = (
+    <Filters>
+      <Match name="product" label="Product" />
+      <Choices name="state" label="Outcome" of={finished} />
+      <During />
+    </Filters>
+  );
+  return (
+    <Page
+      title="Rollouts"
+      summary="Ship in waves, and stop when it hurts."
+      badge={<Live state={stream} />}
+      actions={plan}
+      asked={[answer]}
+    >
+      <section className="board" aria-label="Under way">
+        <Paged part={part(answer, "open")} cursor="more" empty={idle}>
+          {(rollouts) =>
+            rollouts
+              .toSorted((a, b) => urgency.indexOf(a.state) - urgency.indexOf(b.state))
+              .map((rollout) => <Card key={rollout.id} rollout={rollout} />)
+          }
+        </Paged>
+      </section>
+      <Panel title="Finished" tools={filters}>
+        <PagedTable
+          part={part(answer, "past")}
+          columns={rolloutColumns}
+          keyOf={byId}
+          empty={<NoRows noun="finished rollouts" />}
+        />
+      </Panel>
+    </Page>
+  );
+}
+
+function Card({ rollout }: { rollout: Standing }) {
+  const { id, productId, state, startedAt, plannedAt } = rollout;
+  return (
+    <article className="panel card" aria-label={productId} data-halted={state === "HALTED"}>
+      <div className="between">
+        <Stacked below={targetName(rollout.target)}>
+          <h2>
+            <Ref kind="rollout" id={id}>
+              {productId}
+            </Ref>
+          </h2>
+        </Stacked>
+        <State of={state} pill />
+      </div>
+      <WaveSteps waves={rollout.waves} />
+      <p>
+        <Situation rollout={rollout} />
+      </p>
+      <div className="between">
+        <small>
+          {startedAt ? "Started" : "Planned"} <Ago at={startedAt ?? plannedAt} />
+        </small>
+        <RowActions {...rolloutActions(rollout, "next")} />
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,142 @@
+import { Link, useParams } from "@tanstack/react-router";
+import { lazy, Suspense } from "react";
+import { distinct, part } from "../api/part";
+import { useRead } from "../api/read";
+import { duration, moment, second, sentence, shortId } from "../format";
+import { rolloutActions } from "../rollouts/commands";
+import { RowActions } from "../ui/actions";
+import { useAddress } from "../ui/address";
+import { Absent, Page, type Place } from "../ui/page";
+import { Empty, Gaps, Loading, Panel, Unavailable } from "../ui/panel";
+import { Ref } from "../ui/refs";
+import { Notice } from "../ui/state";
+import { Copyable } from "../ui/text";
+import { useNow } from "../ui/time";
+import { Journey, type Lists } from "./journey";
+import { lineageOf } from "./lineage";
+import { type Run, RunQuery } from "./query";
+import { foldedScale } from "./scale";
+import { byAttempt, momentsOf, stepsOf } from "./steps";
+import { Timeline } from "./timeline";
+
+const LineageGraph = lazy(() => import("./lineage-graph"));
+
+const runs: Place = { label: "Runs", to: "/runs" };
+const callsAtFirst = 200;
+const callsAtMost = 1000;
+
+export default function RunPage() {
+  const { id } = useParams({ from: "/runs/$id" });
+  const { params, set } = useAddress();
+  const calls = params.calls === "all" ? callsAtMost : callsAtFirst;
+  const answer = useRead(RunQuery, { id, calls }, { everyMs: 5 * second });
+  const now = useNow();
+  const run = answer.data?.run;
+  if (!run) return <Absent noun="Run" parent={runs} part={part(answer, "run")} asked={[answer]} />;
+
+  const lists: Lists = {
+    leases: part(answer, "run", "leases"),
+    placements: part(answer, "run", "placements"),
+    invocations: part(answer, "run", "invocations"),
+    proposals: part(answer, "run", "proposals"),
+    rollouts: part(answer, "run", "rollouts"),
+  };
+  const failures = distinct(Object.values(lists).flatMap(({ failure, gaps }) => failure ?? gaps));
+  const steps = stepsOf(run);
+  const attempts = byAttempt(steps);
+  const moments = momentsOf(steps, now);
+  const scale = foldedScale(moments);
+  const began = moments.length > 0 ? scale.start : undefined;
+  const project = [run.leases, run.invocations, run.proposals].map((list) => list?.nodes[0]?.project).find(Boolean);
+  const agent = run.proposals?.nodes[0]?.agentRelease;
+
+  const summary = (
+    <span className="dotted">
+      {project && <Ref kind="project" id={project.id} />}
+      {agent && <Ref kind="release" id={agent.id} />}
+      {began !== undefined && <span>{moment(began)}</span>}
+      {scale.end > scale.start && (
+        <span>{`${duration(scale.end - scale.start)}${scale.end === now ? " so far" : ""}`}</span>
+      )}
+      <Copyable text={run.id} />
+    </span>
+  );
+  const nothing = failures[0] ? (
+    <Unavailable failure={failures[0]} />
+  ) : (
+    <Empty icon="search" title="Nothing is known of this run">
+      No service has a record of it in this tenant. It may be older than retention, or the id may be of something else:{" "}
+      <Link to="/search" search={{ q: id }}>
+        search for it
+      </Link>
+      .
+    </Empty>
+  );
+  return (
+    <Page title={`Run ${shortId(run.id)}`} parent={runs} summary={summary} asked={[answer]}>
+      <Journey lists={lists} run={run} began={began} />
+      {run.rollouts?.nodes.map(
+        (rollout) =>
+          rollout.state === "HALTED" && (
+            <Notice
+              key={rollout.id}
+              tone="bad"
+              title={`Its rollout of ${rollout.productId} has halted`}
+              tools={<RowActions {...rolloutActions(rollout, "next")} />}
+            >
+              {rollout.halt && sentence(rollout.halt.message)}
+            </Notice>
+          ),
+      )}
+      <Panel title="Timeline" note="Select a step for its details">
+        {steps.length === 0 ? (
+          nothing
+        ) : (
+          <>
+            <Gaps failures={failures} />
+            <Cut run={run} onMore={calls < callsAtMost ? () => set({ calls: "all" }, true) : undefined} />
+            <Timeline
+              attempts={attempts}
+              scale={scale}
+              now={now}
+              focus={params.focus}
+              onFocus={(focus) => set({ focus }, true)}
+            />
+          </>
+        )}
+      </Panel>
+      {steps.length > 0 && (
+        <Panel title="Lineage" note="What each attempt used, changed and shipped">
+          <Suspense fallback={<Loading />}>
+            <LineageGraph root={lineageOf(run.id, attempts)} />
+          </Suspense>
+        </Panel>
+      )}
+    </Page>
+  );
+}
+
+/** Says which lists are longer than the page shows. */
+function Cut({ run, onMore }: { run: Run; onMore?(): void }) {
+  const { leases, placements, invocations: calls, proposals, rollouts } = run;
+  const pipelines = proposals?.nodes.find(({ pipelineRuns }) => pipelineRuns?.pageInfo.hasNextPage)?.pipelineRuns;
+  const cut = Object.entries({ leases, placements, calls, proposals, "pipeline runs": pipelines, rollouts }).flatMap(
+    ([noun, list]) => (list?.pageInfo.hasNextPage ? `${list.nodes.length} ${noun}` : []),
+  );
+  if (cut.length === 0) return null;
+  return (
+    <p className="gap" data-tone="quiet">
+      Only the latest {cut.join(" and ")} are shown.
+      {calls?.pageInfo.hasNextPage && onMore && (
+        <button type="button" onClick={onMore}>
+          Show more calls
+        </button>
+      )}
+      {calls?.pageInfo.hasNextPage && (
+        <Link to="/tools/calls" search={{ run: run.id }}>
+          List every call
+        </Link>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,41 @@
+import { type FragmentOf, graphql, More } from "../api/graphql";
+import type { Part } from "../api/part";
+import { sentence, words } from "../format";
+import { Empty, Panel } from "./panel";
+import { State } from "./state";
+import { Paged } from "./table";
+import { Ago } from "./time";
+
+export const HistoryPage = graphql(
+  `fragment HistoryPage on HistoryEntryConnection {
+    nodes { id at actor action toState reason detail }
+    pageInfo { ...More }
+  }`,
+  [More],
+);
+
+/** Who changed an object, when and why. Its cursor in the address is `history`. */
+export function History({ part }: { part: Part<FragmentOf<typeof HistoryPage>> }) {
+  const empty = <Empty title="No history">Changes that another application made are not recorded here.</Empty>;
+  return (
+    <Panel title="History">
+      <Paged part={part} cursor="history" empty={empty}>
+        {(entries) => (
+          <ol className="feed">
+            {entries.map((entry) => (
+              <li key={entry.id}>
+                <div className="feed-head">
+                  {entry.toState ? <State of={entry.toState} /> : <strong>{words(entry.action)}</strong>}
+                  <span className="muted">by {entry.actor}</span>
+                  <Ago at={entry.at} />
+                </div>
+                {entry.detail && <p>{sentence(entry.detail)}</p>}
+                {entry.reason && <blockquote>{entry.reason}</blockquote>}
+              </li>
+            ))}
+          </ol>
+        )}
+      </Paged>
+    </Panel>
+  );
+}
