@@ -89,7 +89,7 @@ func (c clauses) typed(column *column, value any) string {
 	if !ok {
 		text = "NULL"
 	}
-	if c.name == ddl.SQLite || (ok && column.Type == ddl.Text) {
+	if c.name == ddl.SQLite || (ok && column.Type == ddl.Text) || strings.HasPrefix(text, "CAST(") {
 		return text
 	}
 	return "CAST(" + text + " AS " + column.TypeIn(c.name) + ")"

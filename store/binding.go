@@ -61,7 +61,11 @@ func (b *binding) Tables() *schema.Tables { return b.models }
 
 // AppendTime replaces mssqldialect's, which drops the zone and cuts to milliseconds.
 func (b *binding) AppendTime(text []byte, t time.Time) []byte {
-	return b.AppendString(text, t.UTC().Format("2006-01-02T15:04:05.0000000Z"))
+	instant := t.UTC().Format("2006-01-02T15:04:05.0000000Z")
+	if b.name == ddl.SQLServer {
+		return append(b.AppendString(append(text, "CAST("...), instant), " AS datetimeoffset)"...)
+	}
+	return b.AppendString(text, instant)
 }
 
 func (b *binding) tableName(name string) string {

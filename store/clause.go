@@ -87,19 +87,19 @@ func (c clauses) comparand(column *column, value any) (text string, ok bool) {
 	if t, isTime := value.(time.Time); isTime && c.name == ddl.SQLite {
 		return c.literal(t.Unix()*1e7 + int64(t.Nanosecond()/100)), true
 	}
-	if c.name == ddl.SQLServer && value != nil {
-		if text, special := c.sqlServerComparand(column, value); special {
-			return text, true
-		}
-	}
 	if v := reflect.ValueOf(value); v.Kind() == reflect.String {
 		if column.Type == ddl.GUID {
 			id, err := uuid.Parse(v.String())
-			return c.literal(id), err == nil
-		}
-		if strings.ContainsRune(v.String(), 0) {
+			if err != nil {
+				return "", false
+			}
+			value = id
+		} else if strings.ContainsRune(v.String(), 0) {
 			return "", false
 		}
+	}
+	if c.name == ddl.SQLServer && value != nil {
+		return c.sqlServerComparand(column, value), true
 	}
 	return c.literal(value), value != nil
 }

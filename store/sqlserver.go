@@ -26,17 +26,17 @@ func (c clauses) collatedAs(column *column, collation string) string {
 	return " COLLATE " + cmp.Or(column.Collation, "DATABASE_DEFAULT")
 }
 
-// sqlServerComparand writes the values that SQL Server would convert wrongly.
-func (c clauses) sqlServerComparand(column *column, value any) (text string, special bool) {
+// sqlServerComparand leaves no conversion to the server.
+func (c clauses) sqlServerComparand(column *column, value any) string {
 	switch column.Type {
+	case ddl.GUID: // Babelfish would compare it as text
+		return "CAST(" + c.literal(value) + " AS uniqueidentifier)"
 	case ddl.Decimal: // text would take the column's type, and so be rounded, or overflow
-		return "CAST(" + c.literal(value) + " AS decimal(28,10))", true
+		return "CAST(" + c.literal(value) + " AS decimal(28,10))"
 	case ddl.RowVersion: // a number above 2^31 is a decimal, to which the column cannot be converted
-		return fmt.Sprintf("0x%016X", value), true
-	case ddl.Float:
-		return c.literal(c.storable(value)), true
+		return fmt.Sprintf("0x%016X", value)
 	}
-	return "", false
+	return c.literal(c.storable(value))
 }
 
 // storable gives a float an exponent. Without one it is a decimal, of at most 38 digits.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/store"
@@ -59,7 +60,19 @@ func scratch(t testing.TB, server, parameter, name, create, drop string) string 
 		t.Fatal(err)
 	}
 	Exec(t, server, create)
-	t.Cleanup(func() { Exec(t, server, drop) })
+	t.Cleanup(func() {
+		db := Connect(t, server)
+		defer func() { _ = db.Close() }()
+		// SQL Server refuses while the sessions that have just been closed are still ending.
+		_, err := db.Exec(drop)
+		for tries := 0; err != nil && tries < 50; tries++ {
+			time.Sleep(100 * time.Millisecond)
+			_, err = db.Exec(drop)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", drop, err)
+		}
+	})
 	query := address.Query()
 	query.Set(parameter, name)
 	address.RawQuery = query.Encode()

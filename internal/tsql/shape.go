@@ -8,6 +8,7 @@ import (
 
 var (
 	parameter = regexp.MustCompile(`@p\d+`)
+	listOfOne = regexp.MustCompile(` IN \((@v|CAST\(@v AS \w+\))\)`)
 	text      = regexp.MustCompile(`'(?:[^']|'')*'`)
 )
 
@@ -19,7 +20,10 @@ const placeholder = "@v"
 // those that count. It is meant for queries and writes, not for DDL.
 func Shape(statement string) string {
 	shape, _ := shapeOf(tokens(statement))
-	return shape
+	if strings.HasPrefix(shape, "INSERT") { // where a time cannot be told from a NULL
+		return strings.ReplaceAll(shape, "CAST(@v AS datetimeoffset)", placeholder)
+	}
+	return listOfOne.ReplaceAllString(shape, " = $1")
 }
 
 // tokens splits a statement into values, parentheses, commas and the text between them.
@@ -84,8 +88,7 @@ func shapeOf(tokens []string) (shape string, rest []string) {
 		}
 		parts = append(parts, token)
 	}
-	shape = strings.ReplaceAll(strings.Join(parts, ""), " IN ("+placeholder+")", " = "+placeholder)
-	return shape, tokens[min(1, len(tokens)):]
+	return strings.Join(parts, ""), tokens[min(1, len(tokens)):]
 }
 
 // shortened returns a group in its parentheses, without the repeats that its place allows.
