@@ -62,13 +62,27 @@ export function createSessionTransport(plans: PlanPanel): Transport {
 /** A socket for one subscription, so that each uses the token that it was started with. */
 function socketClient(token: string | undefined): SubscriptionClient {
   return {
-    iterate: (request) =>
-      createClient({
+    iterate(request) {
+      const events = createClient({
         url: `${location.origin.replace(/^http/, "ws")}${endpoint}`,
         connectionParams: token ? { Authorization: `Bearer ${token}` } : {},
         retryAttempts: 0,
-      }).iterate(request),
+      }).iterate<Record<string, unknown>, Record<string, unknown>>(request);
+      return {
+        next: () => events.next().catch((failure: unknown) => Promise.reject(readable(failure))),
+        return: async () => (await events.return?.()) ?? { done: true, value: undefined },
+        [Symbol.asyncIterator]() {
+          return this;
+        },
+      };
+    },
   };
+}
+
+/** graphql-ws fails with the socket's own event, which GraphiQL would show with none of its fields. */
+function readable(failure: unknown): unknown {
+  if (failure instanceof CloseEvent) return { message: `The connection closed (${failure.code}): ${failure.reason}` };
+  return failure instanceof Event ? { message: "The WebSocket could not connect." } : failure;
 }
 
 function movePlan(response: TransportResponse, plans: PlanPanel): TransportResponse {
