@@ -95,15 +95,13 @@ func (c clauses) typed(column *column, value any) string {
 	return "CAST(" + text + " AS " + column.TypeIn(c.name) + ")"
 }
 
-// Each returns, for each key, the rows whose columns have its values. It sends one statement for
-// every MaxKeys keys. A limit applies to each key by itself.
-func (q Query[T]) Each(ctx context.Context, columns []string, keys []Key) ([][]*T, error) {
-	found := make([][]*T, len(keys))
+func (q selector) each(ctx context.Context, all batch) ([][]any, error) {
+	found := make([][]any, len(all.keys))
 	if q.limit == 0 {
 		return found, nil
 	}
-	err := batch{columns, keys}.chunks(func(offset int, parents batch) error {
-		read, err := readArms(ctx, []arm[T]{{query: q}}, parents)
+	err := all.chunks(func(offset int, parents batch) error {
+		read, err := readArms(ctx, []arm{{query: q}}, parents)
 		for _, r := range read {
 			found[offset+r.number] = append(found[offset+r.number], r.row)
 		}
@@ -113,13 +111,13 @@ func (q Query[T]) Each(ctx context.Context, columns []string, keys []Key) ([][]*
 }
 
 // CountEach is Count for each key.
-func (q Query[T]) CountEach(ctx context.Context, columns []string, keys []Key) ([]int, error) {
+func (q selector) CountEach(ctx context.Context, columns []string, keys []Key) ([]int, error) {
 	q.limit = -1
 	counts := make([]int, len(keys))
 	err := batch{columns, keys}.chunks(func(offset int, parents batch) error {
-		read, err := readRows[T](ctx, q.scope, func(b *binding) (string, error) {
+		read, err := q.read(ctx, func(b *binding) (string, error) {
 			c := q.clauses(b)
-			counting, err := b.render(q.Where(parents.match(c)...).selection(c, "COUNT(*)"))
+			counting, err := b.render(q.and(parents.match(c)...).selection(c, "COUNT(*)"))
 			if parents.lone(c) {
 				return counting, err
 			}
@@ -135,16 +133,16 @@ func (q Query[T]) CountEach(ctx context.Context, columns []string, keys []Key) (
 }
 
 // arm is one index range of a list. Arms share an order, within which their segment comes first.
-type arm[T Row] struct {
+type arm struct {
 	segment int
-	query   Query[T]
+	query   selector
 }
 
 // readArms reads every arm for every parent, in order, with one statement whose cost follows the
 // arms' limits and not the size of the table. A row's number is its parent's index.
-func readArms[T Row](ctx context.Context, arms []arm[T], parents batch) ([]numbered[T], error) {
+func readArms(ctx context.Context, arms []arm, parents batch) ([]numbered, error) {
 	q := arms[0].query
-	return readRows[T](ctx, q.scope, func(b *binding) (string, error) {
+	return q.read(ctx, func(b *binding) (string, error) {
 		c := q.clauses(b)
 		var with, table string
 		if !parents.lone(c) {
@@ -152,7 +150,7 @@ func readArms[T Row](ctx context.Context, arms []arm[T], parents batch) ([]numbe
 		}
 		selects := make([]string, len(arms))
 		for i, arm := range arms {
-			arm.query = arm.query.Where(parents.match(c)...)
+			arm.query = arm.query.and(parents.match(c)...)
 			var err error
 			if selects[i], err = arm.selection(c, table); err != nil {
 				return "", err
@@ -173,7 +171,7 @@ func readArms[T Row](ctx context.Context, arms []arm[T], parents batch) ([]numbe
 	}, true, q.clauses(q.scope.db.binding).selected())
 }
 
-func (a arm[T]) selection(c clauses, parents string) (string, error) {
+func (a arm) selection(c clauses, parents string) (string, error) {
 	columns := c.selected()
 	if len(c.table.key) == 0 && !slices.Contains(columns, c.table.tenant) {
 		columns = append(columns, c.table.tenant) // the only thing to sort by

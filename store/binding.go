@@ -148,8 +148,6 @@ func (b *binding) table(row reflect.Type) *table {
 	return t.(*table)
 }
 
-func tableOf[T Row](b *binding) *table { return b.table(reflect.TypeFor[T]()) }
-
 // value returns the column's field in a row, following a pointer; nil for NULL.
 func (c *column) value(row reflect.Value) any {
 	return plain(row.FieldByIndex(c.field.Index).Interface())

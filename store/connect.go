@@ -15,7 +15,6 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	mssql "github.com/microsoft/go-mssqldb"
 	"github.com/microsoft/go-mssqldb/msdsn"
-	_ "modernc.org/sqlite" // registers the driver
 
 	"github.com/rungraph/rungraph/internal/ddl"
 )
@@ -67,11 +66,11 @@ func (d *Database) connectSQLite(path string) error {
 		return err
 	}
 	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
-	if d.readers, err = sql.Open("sqlite", file.String()+"&_pragma=query_only(1)"); err != nil {
+	if d.readers, err = openSQLite(file.String() + "&_pragma=query_only(1)"); err != nil {
 		return err
 	}
 	// An immediate transaction waits for its turn at the start; a deferred one fails midway.
-	d.writers, err = sql.Open("sqlite", file.String()+"&_txlock=immediate")
+	d.writers, err = openSQLite(file.String() + "&_txlock=immediate")
 	return err
 }
 
@@ -83,8 +82,7 @@ func connectPostgres(address string) (*sql.DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the PostgreSQL URL: %w", err) // pgx redacts the password
 	}
-	// bun inlines values, so a prepared statement would never be used twice.
-	config.DefaultQueryExecMode = pgx.QueryExecModeExec
+	config.StatementCacheCapacity = min(config.StatementCacheCapacity, preparedPerConnection)
 	// bun's string literals are safe only when a backslash is an ordinary character.
 	config.RuntimeParams["standard_conforming_strings"] = "on"
 	config.RuntimeParams["client_encoding"] = "UTF8"

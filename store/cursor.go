@@ -34,8 +34,8 @@ func (l listing) cursorColumns(segment int) []*column {
 	return append([]*column{l.time}, l.table.key...)
 }
 
-func (l listing) cursor(row reflect.Value) string {
-	segment := segmentDated
+func (l listing) cursor(of any) string {
+	row, segment := reflect.ValueOf(of).Elem(), segmentDated
 	if l.time != nil && l.time.value(row) == nil {
 		segment = l.undatedSegment(l.table.column(l.Waiting.column).value(row))
 	}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"github.com/rungraph/rungraph/graph"
@@ -26,59 +25,34 @@ const (
 	segmentNever
 )
 
-// Page is a part of a list.
-type Page[T Row] struct {
-	Rows []*T
-	// More reports whether rows follow.
-	More bool
-	// Cursor returns the value of after that resumes behind one of the rows.
-	Cursor func(row *T) string
-}
-
-// Page returns up to size rows behind the cursor, which may be empty. A malformed cursor is a
-// graph.BadArgument for "after".
-func (q Query[T]) Page(ctx context.Context, order Order, size int, after string) (Page[T], error) {
-	pages, err := q.PageEach(ctx, order, size, after, nil, []Key{{}})
-	if err != nil {
-		return Page[T]{}, err
-	}
-	return pages[0], nil
-}
-
-// PageEach is Page for each key, as Each is All.
-func (q Query[T]) PageEach(ctx context.Context, order Order, size int, after string, columns []string, keys []Key) ([]Page[T], error) {
-	list := newListing(tableOf[T](q.scope.db.binding), order)
+// pageEach returns each parent's page, and one row more if the list goes on.
+func (q selector) pageEach(ctx context.Context, list listing, size int, after string, all batch) ([][]any, error) {
 	from, err := list.parseCursor(after)
 	if err != nil {
 		return nil, graph.BadArgument("after", "is not a cursor of this list; pass an endCursor or an edge's cursor unchanged")
 	}
 	q.order, q.limit = list.sortKeys(), size+1
-	var arms []arm[T]
-	for _, r := range list.ranges(flatten(q.where)) {
+	var arms []arm
+	for _, r := range list.ranges(q.where) {
 		if from != nil && r.segment < from.segment {
 			continue
 		}
 		q.where = r.where
 		if from != nil && r.segment == from.segment {
-			q = q.Where(list.behind(from))
+			q = q.and(list.behind(from))
 		}
-		arms = append(arms, arm[T]{r.segment, q})
+		arms = append(arms, arm{r.segment, q})
 	}
 
-	pages := make([]Page[T], len(keys))
-	cursor := func(row *T) string { return list.cursor(reflect.ValueOf(row).Elem()) }
-	for i := range pages {
-		pages[i].Cursor = cursor
-	}
+	pages := make([][]any, len(all.keys))
 	if len(arms) == 0 {
 		return pages, nil
 	}
-	err = batch{columns, keys}.chunks(func(offset int, parents batch) error {
+	err = all.chunks(func(offset int, parents batch) error {
 		read, err := readArms(ctx, arms, parents)
 		for _, r := range read {
-			page := &pages[offset+r.number]
-			if page.More = len(page.Rows) == size; !page.More {
-				page.Rows = append(page.Rows, r.row)
+			if page := &pages[offset+r.number]; len(*page) <= size {
+				*page = append(*page, r.row)
 			}
 		}
 		return err

@@ -30,14 +30,14 @@ type rowReader struct {
 
 // numbered is a row with the number that its statement selects before the columns, such as its
 // parent's index or a count.
-type numbered[T Row] struct {
+type numbered struct {
 	number int
-	row    *T
+	row    any
 }
 
-// readRows runs a query whose result is a row's columns, after a number if hasNumber is set.
-func readRows[T Row](ctx context.Context, s Scope, write statement, hasNumber bool, columns []*column) ([]numbered[T], error) {
-	t := tableOf[T](s.db.binding)
+// read runs a query whose result is a row's columns, after a number if hasNumber is set.
+func (q selector) read(ctx context.Context, write statement, hasNumber bool, columns []*column) ([]numbered, error) {
+	s, t := q.scope, q.table()
 	if t.absent {
 		return nil, nil
 	}
@@ -52,15 +52,15 @@ func readRows[T Row](ctx context.Context, s Scope, write statement, hasNumber bo
 		cells[i] = cell{column, &reader}
 		dest = append(dest, &cells[i])
 	}
-	return query(ctx, s, t.Name, write, func(rows *sql.Rows) (numbered[T], error) {
-		row := new(T)
-		reader = rowReader{row: reflect.ValueOf(row).Elem()}
+	return query(ctx, s, t.Name, write, func(rows *sql.Rows) (numbered, error) {
+		row := reflect.New(q.rowType)
+		reader = rowReader{row: row.Elem()}
 		reader.row.FieldByIndex(t.tenant.field.Index).SetString(s.tenant)
 		err := rows.Scan(dest...)
 		if err == nil && s.meter != nil {
 			err = s.meter(reader.bytes)
 		}
-		return numbered[T]{number, row}, err
+		return numbered{number, row.Interface()}, err
 	})
 }
 

@@ -40,10 +40,7 @@ func (s Scope) send(ctx context.Context, table string, write statement, run func
 	if err := s.observe(text, write); err != nil {
 		return err
 	}
-	var args []any
-	if database.dialect == ddl.SQLServer {
-		text, args = liftStrings(text)
-	}
+	text, args := parameterize(database.dialect, text)
 	var conn connection = database.readers
 	if s.tx != nil {
 		if s.tx.failure != nil {

@@ -133,7 +133,7 @@ func (tx *Tx) Lock(ctx context.Context, kind, key string) error {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(key)) // never fails
 	name := fmt.Sprintf("%s:%d", kind, hash.Sum32()%lockStripes)
-	if found, err := byKey[lockRow](tx, []any{name}).Lock(ctx); found || err != nil {
+	if found, err := From[lockRow](tx).byKey(name).Lock(ctx); found || err != nil {
 		return err
 	}
 	return Insert(ctx, tx, &lockRow{Name: name})
@@ -141,7 +141,7 @@ func (tx *Tx) Lock(ctx context.Context, kind, key string) error {
 
 // LockRow is Get, and holds the row against other transactions to the end.
 func LockRow[T Row](ctx context.Context, tx Writer, key ...any) (*T, error) {
-	if found, err := byKey[T](tx, key).Lock(ctx); !found {
+	if found, err := From[T](tx).byKey(key...).Lock(ctx); !found {
 		return nil, err
 	}
 	return Get[T](ctx, tx, key...)

@@ -18,16 +18,19 @@ const maxInsertValues = 2000
 
 // Insert adds rows, and sets their tenant to the transaction's.
 func Insert[T Row](ctx context.Context, w Writer, rows ...*T) error {
-	tx := w.transaction()
-	t := tableOf[T](tx.db.binding)
+	return insertRows(ctx, w.transaction(), reflect.ValueOf(rows))
+}
+
+func insertRows(ctx context.Context, tx *Tx, rows reflect.Value) error {
+	t := tx.db.binding.table(rows.Type().Elem().Elem())
 	var names []string
 	for _, column := range t.columns {
 		if column.Type != ddl.RowVersion {
 			names = append(names, column.Name)
 		}
 	}
-	for _, row := range rows {
-		value := reflect.ValueOf(row).Elem()
+	for i := range rows.Len() {
+		value := rows.Index(i).Elem()
 		value.FieldByIndex(t.tenant.field.Index).SetString(tx.tenant)
 		for _, column := range t.columns {
 			if err := column.check(column.value(value)); err != nil {
@@ -35,16 +38,18 @@ func Insert[T Row](ctx context.Context, w Writer, rows ...*T) error {
 			}
 		}
 	}
-	for chunk := range slices.Chunk(rows, maxInsertValues/max(2, len(names))) {
+	for from, size := 0, maxInsertValues/max(2, len(names)); from < rows.Len(); from += size {
+		chunk := reflect.New(rows.Type())
+		chunk.Elem().Set(rows.Slice(from, min(from+size, rows.Len())))
 		_, err := tx.exec(ctx, t.Name, func(b *binding) (string, error) {
-			return b.render(b.builder.NewInsert().Model(&chunk).Column(names...).Returning(""))
+			return b.render(b.builder.NewInsert().Model(chunk.Interface()).Column(names...).Returning(""))
 		})
 		if err != nil {
 			return err
 		}
 	}
-	if len(rows) == 1 {
-		return refreshRowVersion(ctx, tx, rows[0])
+	if rows.Len() == 1 {
+		return refreshRowVersion(ctx, tx, rows.Index(0).Interface())
 	}
 	return nil
 }
@@ -53,24 +58,27 @@ func Insert[T Row](ctx context.Context, w Writer, rows ...*T) error {
 // compare-and-set on the enum columns that change, and on a rowversion: if another transaction
 // changed them first, Write starts again.
 func Update[T Row](ctx context.Context, w Writer, before, after *T) error {
-	tx := w.transaction()
+	return updateRow(ctx, w.transaction(), before, after)
+}
+
+func updateRow(ctx context.Context, tx *Tx, before, after any) error {
 	if before == after {
 		return errors.New("store: Update needs a changed copy of the row")
 	}
-	c := From[T](tx).clauses(tx.db.binding)
 	was, is := reflect.ValueOf(before).Elem(), reflect.ValueOf(after).Elem()
 	q := sameKey(tx, before)
+	c := q.clauses(tx.db.binding)
 	var changes []Assignment
 	for _, column := range c.table.columns {
 		old, next := column.value(was), column.value(is)
 		switch {
 		case column.Type == ddl.RowVersion:
-			q = q.Where(Eq(column.Name, old))
+			q = q.and(Eq(column.Name, old))
 		case column == c.table.tenant || old == next:
 		case old == nil || next == nil || c.literal(old) != c.literal(next):
 			changes = append(changes, Set(column.Name, next))
 			if column.codes != nil {
-				q = q.Where(Eq(column.Name, old))
+				q = q.and(Eq(column.Name, old))
 			}
 		}
 	}
@@ -101,12 +109,13 @@ func Delete[T Row](ctx context.Context, tx Writer, row *T) error {
 	return err
 }
 
-func sameKey[T Row](tx *Tx, row *T) Query[T] {
-	var key []any
-	for _, column := range tableOf[T](tx.db.binding).key {
-		key = append(key, column.value(reflect.ValueOf(row).Elem()))
+func sameKey(tx *Tx, row any) selector {
+	value := reflect.ValueOf(row).Elem()
+	q := newSelector(tx, value.Type())
+	for _, column := range q.table().key {
+		q = q.and(Eq(column.Name, column.value(value)))
 	}
-	return byKey[T](tx, key)
+	return q
 }
 
 func (t *table) rowVersion() *column {
@@ -117,12 +126,12 @@ func (t *table) rowVersion() *column {
 }
 
 // refreshRowVersion reads back the version that the database gave a row.
-func refreshRowVersion[T Row](ctx context.Context, tx *Tx, row *T) error {
-	version := tableOf[T](tx.db.binding).rowVersion()
+func refreshRowVersion(ctx context.Context, tx *Tx, row any) error {
+	version := tx.db.binding.table(reflect.TypeOf(row).Elem()).rowVersion()
 	if version == nil {
 		return nil
 	}
-	stored, err := first(sameKey(tx, row).All(ctx))
+	stored, err := sameKey(tx, row).one(ctx)
 	if stored != nil {
 		at := version.field.Index
 		reflect.ValueOf(row).Elem().FieldByIndex(at).Set(reflect.ValueOf(stored).Elem().FieldByIndex(at))
@@ -140,7 +149,7 @@ type Assignment struct {
 func Set(column string, value any) Assignment { return Assignment{column, plain(value)} }
 
 // Update changes every row of a query on a *Tx, and returns how many there were. It ignores a limit.
-func (q Query[T]) Update(ctx context.Context, changes ...Assignment) (int, error) {
+func (q selector) Update(ctx context.Context, changes ...Assignment) (int, error) {
 	return q.update(ctx, func(c clauses) ([]string, error) {
 		var terms []string
 		for _, change := range changes {
@@ -165,7 +174,7 @@ func (q Query[T]) Update(ctx context.Context, changes ...Assignment) (int, error
 
 // Lock holds the rows of a query on a *Tx against other transactions, and reports whether there
 // were any. It is an update that changes nothing, the one way that works alike on every dialect.
-func (q Query[T]) Lock(ctx context.Context) (found bool, err error) {
+func (q selector) Lock(ctx context.Context) (found bool, err error) {
 	changed, err := q.update(ctx, func(c clauses) ([]string, error) {
 		name := c.table.cheapestColumn()
 		return []string{quote(name) + " = " + quote(name)}, nil
@@ -190,22 +199,22 @@ func (t *table) cheapestColumn() string {
 	return name
 }
 
-func (q Query[T]) update(ctx context.Context, assignments func(clauses) ([]string, error)) (int, error) {
-	return q.scope.exec(ctx, tableOf[T](q.scope.db.binding).Name, func(b *binding) (string, error) {
+func (q selector) update(ctx context.Context, assignments func(clauses) ([]string, error)) (int, error) {
+	return q.scope.exec(ctx, q.table().Name, func(b *binding) (string, error) {
 		c := q.clauses(b)
 		terms, err := assignments(c)
 		if err != nil {
 			return "", err
 		}
-		return b.render(b.builder.NewUpdate().Model((*T)(nil)).
+		return b.render(b.builder.NewUpdate().Model(q.model()).
 			Set("?", bun.Safe(strings.Join(terms, ", "))).
 			Where("?", bun.Safe(c.where(q.where))))
 	})
 }
 
 // Delete removes every row of a query on a *Tx, and returns how many there were. It ignores a limit.
-func (q Query[T]) Delete(ctx context.Context) (int, error) {
-	return q.scope.exec(ctx, tableOf[T](q.scope.db.binding).Name, func(b *binding) (string, error) {
-		return b.render(b.builder.NewDelete().Model((*T)(nil)).Where("?", bun.Safe(q.clauses(b).where(q.where))))
+func (q selector) Delete(ctx context.Context) (int, error) {
+	return q.scope.exec(ctx, q.table().Name, func(b *binding) (string, error) {
+		return b.render(b.builder.NewDelete().Model(q.model()).Where("?", bun.Safe(q.clauses(b).where(q.where))))
 	})
 }

@@ -15,6 +15,9 @@ func SQLiteTicks(column string) string {
 		`+CAST(round(CAST('0'||substr(` + column + `,20) AS REAL)*10000000) AS INTEGER))`
 }
 
+// InSQLiteTicks reports whether SQLiteTicks has a string literal with that content.
+func InSQLiteTicks(content string) bool { return content == "0" || content == ".0123456789" }
+
 // Translate writes a migration's changes, just applied to their schema, for PostgreSQL or SQLite.
 // A comment of the form "-- DIALECT only: STATEMENT" in the source adds a statement at the end.
 func Translate(source Migration, changes []Change, dialect Dialect) string {

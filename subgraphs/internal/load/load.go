@@ -7,6 +7,7 @@ package load
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,11 +25,22 @@ type loaders struct {
 	scope  store.Scope
 	now    func() time.Time
 	mu     sync.Mutex
-	byName map[name]any
+	byName map[name]*dataloader.Loader[store.Key, any]
 }
 
-// name tells loaders apart. The kind holds none of the user's values, so it can name a span.
-type name struct{ kind, variant string }
+// name tells loaders apart.
+type name struct {
+	kind    string
+	columns [len(store.Key{})]string
+	// query and page hold the user's values, so they stay out of spans.
+	query string
+	page  pageName
+}
+
+func (n name) String() string {
+	table, _, _ := strings.Cut(n.query, " ")
+	return strings.Join(strings.Fields("load "+n.kind+" "+table+" "+strings.Join(n.columns[:], " ")), " ")
+}
 
 type contextKey struct{}
 
@@ -50,41 +62,64 @@ func From[T store.Row](ctx context.Context) store.Query[T] { return store.From[T
 // Batch returns the value of one key. Calls with the same kind share a call of the first one's
 // fetch, which returns a value for each key, in their order.
 func Batch[K comparable, V any](ctx context.Context, kind string, key K, fetch func(context.Context, []K) ([]V, error)) (V, error) {
-	return batch(ctx, name{kind: kind}, key, fetch)
+	return batch(ctx, name{kind: kind}, store.Key{key}, func(ctx context.Context, boxed []store.Key) ([]V, error) {
+		keys := make([]K, len(boxed))
+		for i, key := range boxed {
+			keys[i] = key[0].(K)
+		}
+		return fetch(ctx, keys)
+	})
 }
 
-func batch[K comparable, V any](ctx context.Context, n name, key K, fetch func(context.Context, []K) ([]V, error)) (V, error) {
+func batch[V any](ctx context.Context, n name, key store.Key, fetch func(context.Context, []store.Key) ([]V, error)) (V, error) {
+	value, err := loadKey(ctx, n, key, func(ctx context.Context, keys []store.Key) (func(int) any, error) {
+		values, err := fetch(ctx, keys)
+		return func(i int) any { return &values[i] }, err
+	})
+	if err != nil {
+		var none V
+		return none, err
+	}
+	return *value.(*V), nil
+}
+
+// fetcher reads a batch, and returns the function that gives each key's value by its index. It has
+// no type parameter, so that dataloader is compiled once and not for each kind of row.
+type fetcher func(context.Context, []store.Key) (func(int) any, error)
+
+func loadKey(ctx context.Context, n name, key store.Key, fetch fetcher) (any, error) {
 	all := ctx.Value(contextKey{}).(*loaders)
 	all.mu.Lock()
-	loader, ok := all.byName[n].(*dataloader.Loader[K, V])
-	if !ok {
-		loader = dataloader.NewBatchedLoader(batchFunc(n.kind, fetch),
-			dataloader.WithWait[K, V](wait),
-			dataloader.WithBatchCapacity[K, V](store.MaxKeys),
-			dataloader.WithInputCapacity[K, V](64))
+	loader := all.byName[n]
+	if loader == nil {
+		loader = dataloader.NewBatchedLoader(batchFunc(n, fetch),
+			dataloader.WithWait[store.Key, any](wait),
+			dataloader.WithBatchCapacity[store.Key, any](store.MaxKeys),
+			dataloader.WithInputCapacity[store.Key, any](64))
 		if all.byName == nil {
-			all.byName = map[name]any{}
+			all.byName = map[name]*dataloader.Loader[store.Key, any]{}
 		}
 		all.byName[n] = loader
 	}
 	all.mu.Unlock()
+	spread(ctx)
 	return loader.Load(ctx, key)()
 }
 
-func batchFunc[K comparable, V any](kind string, fetch func(context.Context, []K) ([]V, error)) dataloader.BatchFunc[K, V] {
-	return func(ctx context.Context, keys []K) []*dataloader.Result[V] {
+func batchFunc(n name, fetch fetcher) dataloader.BatchFunc[store.Key, any] {
+	return func(ctx context.Context, keys []store.Key) []*dataloader.Result[any] {
 		if parent := trace.SpanFromContext(ctx); parent.IsRecording() {
 			var span trace.Span
-			ctx, span = parent.TracerProvider().Tracer("rungraph/load").Start(ctx, "load "+kind,
+			ctx, span = parent.TracerProvider().Tracer("rungraph/load").Start(ctx, n.String(),
 				trace.WithAttributes(attribute.Int("rungraph.batch.keys", len(keys))))
 			defer span.End()
 		}
-		values, err := fetch(ctx, keys)
-		results := make([]*dataloader.Result[V], len(keys))
+		valueAt, err := fetch(ctx, keys)
+		results := make([]*dataloader.Result[any], len(keys))
 		for i := range results {
-			results[i] = &dataloader.Result[V]{Error: err}
+			results[i] = &dataloader.Result[any]{Error: err}
 			if err == nil {
-				results[i].Data = values[i]
+				results[i].Data = valueAt(i)
 			}
 		}
 		return results

@@ -2,7 +2,6 @@ package load
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
@@ -14,6 +13,13 @@ const (
 	DefaultPageSize = 50
 	MaxPageSize     = 1000
 )
+
+type pageName struct {
+	newest     string
+	descending bool
+	size       int
+	cursor     string
+}
 
 // Page returns a page of the parent's rows that meet the conditions, for a field's arguments first
 // and after. It is nil if an attached database lacks the table.
@@ -40,8 +46,9 @@ func Page[T store.Row](ctx context.Context, order store.Order, parent Parent, fi
 	if parent.columns == nil {
 		page, err = q.Page(ctx, order, size, cursor)
 	} else {
-		variant := fmt.Sprintln(q.Fingerprint(), order.Newest, order.Descending, size, cursor)
-		page, err = batch(ctx, name{kindOf[T](" page", parent), variant}, parent.key,
+		n := parent.name("page", q.Fingerprint())
+		n.page = pageName{order.Newest, order.Descending, size, cursor}
+		page, err = batch(ctx, n, parent.key,
 			func(ctx context.Context, keys []store.Key) ([]store.Page[T], error) {
 				return q.PageEach(ctx, order, size, cursor, parent.columns, keys)
 			})

@@ -2,7 +2,6 @@ package load
 
 import (
 	"context"
-	"reflect"
 	"strings"
 
 	"github.com/google/uuid"
@@ -31,8 +30,11 @@ func (p Parent) And(column string, value any) Parent {
 	return p
 }
 
-func kindOf[T store.Row](what string, p Parent) string {
-	return reflect.TypeFor[T]().String() + what + " by " + strings.Join(p.columns, ", ")
+// name returns the name of the loader that reads a query's rows for many such parents.
+func (p Parent) name(kind, fingerprint string) name {
+	n := name{kind: kind, query: fingerprint}
+	copy(n.columns[:], p.columns)
+	return n
 }
 
 // All returns the parent's rows that the query selects. The list is empty if there are none, and
@@ -41,7 +43,7 @@ func All[T store.Row](ctx context.Context, q store.Query[T], parent Parent) ([]*
 	if q.Absent() {
 		return nil, nil
 	}
-	rows, err := batch(ctx, name{kindOf[T]("", parent), q.Fingerprint()}, parent.key,
+	rows, err := batch(ctx, parent.name("rows", q.Fingerprint()), parent.key,
 		func(ctx context.Context, keys []store.Key) ([][]*T, error) { return q.Each(ctx, parent.columns, keys) })
 	if rows == nil && err == nil {
 		rows = []*T{}
@@ -60,7 +62,7 @@ func First[T store.Row](ctx context.Context, q store.Query[T], parent Parent) (*
 
 // Count returns the number of the parent's rows that the query selects.
 func Count[T store.Row](ctx context.Context, q store.Query[T], parent Parent) (int, error) {
-	return batch(ctx, name{kindOf[T](" count", parent), q.Fingerprint()}, parent.key,
+	return batch(ctx, parent.name("count", q.Fingerprint()), parent.key,
 		func(ctx context.Context, keys []store.Key) ([]int, error) {
 			return q.CountEach(ctx, parent.columns, keys)
 		})
