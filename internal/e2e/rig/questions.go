@@ -18,7 +18,12 @@ func Question(name string) string {
 // QuestionVariables returns values for every question's variables, from the caller's seeded history.
 func (c Client) QuestionVariables() gqltest.Vars {
 	c.T.Helper()
-	r := c.Do(`{
+	return QuestionVariables(c.Do)
+}
+
+// QuestionVariables is Client.QuestionVariables for any way of sending a query.
+func QuestionVariables(do func(string, gqltest.Vars) *gqltest.Response) gqltest.Vars {
+	r := do(`{
 		rollouts(filter: {states: [HALTED]}, first: 1) { nodes { id sourceRun {
 			invocations(first: 1) { nodes { toolId toolVersion } }
 			proposals(first: 1) { nodes { agentRelease { id } } } } } }
