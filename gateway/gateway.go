@@ -110,7 +110,8 @@ func (g *Gateway) load(supergraph string) (names []string, err error) {
 		Log:           g.options.Log,
 		Connect: func(name, url string) (execute.Subgraph, error) {
 			names = append(names, name)
-			return g.connect(route{name, url}, remotes)
+			subgraph, err := g.connect(route{name, url}, remotes)
+			return upstream.NewJoins(subgraph, config.ForwardHeaders), err
 		},
 	})
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/rungraph/rungraph/gateway/internal/introspect"
@@ -113,6 +114,6 @@ func refuseSubscription(p *plan.Plan) *wire.Refusal {
 func newCall(p *plan.Plan, fetch *plan.Fetch, request Request, variables []byte) Call {
 	return Call{
 		Kind: fetch.Kind, Query: fetch.Document, QueryJSON: fetch.DocumentJSON, OperationName: p.Name,
-		Variables: variables, Client: request.Client,
+		Variables: variables, Client: request.Client, ForEvent: p.Fetches[0].Kind == ast.Subscription,
 	}
 }
