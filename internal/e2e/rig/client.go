@@ -71,7 +71,7 @@ func (c Client) Do(query string, variables gqltest.Vars) *gqltest.Response {
 // response has an error whose code is CLOSED_ and the close code.
 func (c Client) Subscribe(query string, variables gqltest.Vars) *gqltest.Stream {
 	return gqltest.NewStream(c.T, func(ctx context.Context, emit func([]byte) error) {
-		if err := c.follow(ctx, payload{query, variables}, emit); err != nil && ctx.Err() == nil {
+		if err := c.Follow(ctx, query, variables, emit); err != nil && ctx.Err() == nil {
 			_ = emit(fmt.Appendf(nil, `{"errors": [{"message": %s, "extensions": {"code": "CLOSED_%d"}}]}`,
 				graph.EncodeJSON(err.Error()), websocket.CloseStatus(err))) // fails only once the test has ended
 		}
@@ -84,7 +84,8 @@ type message struct {
 	Payload json.RawMessage `json:"payload,omitempty"`
 }
 
-func (c Client) follow(ctx context.Context, operation payload, emit func([]byte) error) error {
+// Follow is Subscribe without the parsing. It returns when the stream ends, with nil if that was by a message.
+func (c Client) Follow(ctx context.Context, query string, variables gqltest.Vars, emit func([]byte) error) error {
 	conn, _, err := websocket.Dial(ctx, c.URL, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}}) //nolint:bodyclose // Dial does
 	if err != nil {
 		return err
@@ -99,7 +100,7 @@ func (c Client) follow(ctx context.Context, operation payload, emit func([]byte)
 		}
 		switch received.Type {
 		case "connection_ack":
-			err = wsjson.Write(ctx, conn, message{ID: "1", Type: "subscribe", Payload: []byte(graph.EncodeJSON(operation))})
+			err = wsjson.Write(ctx, conn, message{ID: "1", Type: "subscribe", Payload: []byte(graph.EncodeJSON(payload{query, variables}))})
 		case "ping":
 			err = wsjson.Write(ctx, conn, message{Type: "pong"})
 		case "next":
