@@ -107,7 +107,7 @@ test("the stream resumes behind its last event once the server is back", async (
   server = await data.start(["serve"], { at: server });
 
   await page.getByText("of bake left").waitFor();
-  expect(sent.findLast((frame) => frame.includes("subscribe"))).toMatch(/"afterSequence":[1-9]/);
+  expect(sent.findLast((frame) => frame.includes("rolloutProgress"))).toMatch(/"afterSequence":[1-9]/);
   await caller(server, botToken)(ErrorRate, { id, value: 0.5 });
   await reaches(page, "Halted");
   const sequences = await page
@@ -118,9 +118,8 @@ test("the stream resumes behind its last event once the server is back", async (
 
 test("the board shows a new rollout by itself", async () => {
   const page = await openUnpolled();
-  const subscribed = page.waitForEvent("websocket").then((socket) => socket.waitForEvent("framereceived"));
   await visit(page, "/rollouts");
-  await subscribed;
+  await reaches(page, "Live");
   await plan("indexer", [{ instanceIds: ["idx-1"], bakeMinutes: 1 }]);
   await page.getByRole("article", { name: "indexer" }).getByText("Awaiting approval").waitFor();
 });
@@ -146,7 +145,7 @@ test("the form plans a rollout, which its author is told they cannot approve", a
     ["1 instance", "4 instances", "5 instances"].map((size) => expect.stringContaining(size)),
   );
 
-  await page.getByRole("button", { name: /unavailable/ }).click();
+  await page.getByRole("button", { name: "Other actions" }).click();
   expect(
     await page
       .locator(".reasons div")

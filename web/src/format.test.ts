@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { day, duration, hour, minute, number, relative, second, shortId, webAddress, words } from "./format";
+import { day, duration, hour, minute, number, relative, second, sentence, shortId, webAddress, words } from "./format";
 
 test.each([
   [-5, "0s"],
@@ -23,6 +23,10 @@ test.each([
   ["GITHUB", "GitHub"],
   ["constructor", "Constructor"],
 ])("%s reads as %s", (name, text) => expect(words(name)).toBe(text));
+
+test("a message gets a capital, but a name does not", () => {
+  expect(["waiting for 2", "error-rate is 1"].map(sentence)).toEqual(["Waiting for 2", "error-rate is 1"]);
+});
 
 test("a small threshold is not rounded to nothing", () => {
   expect([0.00025, 1234.567, "0"].map(number)).toEqual(["0.00025", "1,234.57", "0"]);

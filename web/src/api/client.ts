@@ -18,8 +18,18 @@ export function createClient(token: string, onRefused: (why: string) => void): C
     exchanges: [cacheExchange, watchToken, fetchExchange],
     requestPolicy: "cache-and-network",
     preferGetMethod: false,
+    fetch: fetchKeepingDigits,
     fetchOptions: { headers: { Authorization: `Bearer ${token}` } },
   });
+}
+
+/** JSON.parse rounds an integer past 2^53, and an approver must see the real one. So it arrives as a string. */
+async function fetchKeepingDigits(...request: Parameters<typeof fetch>): Promise<Response> {
+  const response = await fetch(...request);
+  const stringOrLongNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d{16,}[\d.eE+-]*|[\d.]+/g;
+  const unsafe = (token: string) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  const text = (await response.text()).replace(stringOrLongNumber, (token) => (unsafe(token) ? `"${token}"` : token));
+  return new Response(text, response);
 }
 
 /** The one WebSocket of a session. It opens with the first subscription, and outlasts a change of page. */

@@ -7,14 +7,18 @@ beforeEach(() => {
   return () => vi.useRealTimers();
 });
 
+type Receiver = Sink<FormattedExecutionResult<unknown, unknown>>;
+
 function following() {
-  const attempts: { after: unknown; sink: Sink<FormattedExecutionResult<unknown, unknown>> }[] = [];
+  const attempts: { after: unknown; sink: Receiver }[] = [];
+  const probes: Receiver[] = [];
   const states: StreamState[] = [];
   let seen = 0;
   const stop = follow<{ sequence: number }>(
     {
       subscribe({ variables }, sink) {
-        attempts.push({ after: variables?.after, sink });
+        if (variables) attempts.push({ after: variables.after, sink });
+        else probes.push(sink);
         return () => sink.complete();
       },
     },
@@ -26,7 +30,7 @@ function following() {
       onState: (state) => states.push(state),
     },
   );
-  return { attempts, states, stop };
+  return { attempts, probes, states, stop };
 }
 
 test("a lost stream resumes behind its last event, and a completed one ends", () => {
@@ -47,6 +51,17 @@ test("a stream that completes after nothing but an error is tried again", () => 
   attempts[0]?.sink.complete();
   vi.runAllTimers();
   expect(attempts).toHaveLength(2);
+});
+
+test("a silent stream is live once the socket answers, unless it fails", () => {
+  const { attempts, probes, states } = following();
+  probes[0]?.next({ data: {} });
+  attempts[0]?.sink.error(new Error("unavailable"));
+  vi.runAllTimers();
+  expect(states).toEqual(["reconnecting"]);
+  probes[1]?.next({ data: {} });
+  vi.runAllTimers();
+  expect(states).toEqual(["reconnecting", "live"]);
 });
 
 test("no wait is longer than ten seconds, and stopping ends the retries", () => {

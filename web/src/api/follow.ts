@@ -11,6 +11,8 @@ export interface Follower<Data> {
 
 const firstWaitMs = 500;
 const longestWaitMs = 10_000;
+const confirmAfterMs = 2000;
+const probe = { query: "{ __typename }" };
 
 /** Keeps a subscription going through lost sockets and outages, until it completes or the result is called. */
 export function follow<Data>(socket: Pick<Socket, "subscribe">, follower: Follower<Data>): () => void {
@@ -29,9 +31,11 @@ export function follow<Data>(socket: Pick<Socket, "subscribe">, follower: Follow
       waitMs = Math.min(2 * waitMs, longestWaitMs);
       cancel = () => clearTimeout(timer);
     };
+    let heard = false;
     let lastHadData = true;
     cancel = socket.subscribe<Data>(follower.request(), {
       next({ data }) {
+        heard = true;
         lastHadData = Boolean(data);
         if (!data || stopped) return;
         waitMs = firstWaitMs;
@@ -44,6 +48,11 @@ export function follow<Data>(socket: Pick<Socket, "subscribe">, follower: Follow
         else if (!stopped && !failed) follower.onState("ended");
       },
     });
+    // A stream may have nothing to say. It counts as live once the socket has answered a query and it has not failed.
+    const confirm = () => {
+      if (!stopped && !failed && !heard) follower.onState("live");
+    };
+    socket.subscribe(probe, { next: () => setTimeout(confirm, confirmAfterMs), error() {}, complete() {} });
   }
 
   attempt();

@@ -1,9 +1,11 @@
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { type AnyVariables, createRequest, useQuery } from "urql";
 import type { TadaDocumentNode } from "./graphql";
 import type { Answer } from "./part";
 
 const refreshMs = 10_000;
+/** A burst of events asks again no more often than this. */
+const leastGapMs = 500;
 const changed = "rungraph:changed";
 
 /** An operation as it was asked, for "Open in GraphiQL". */
@@ -31,13 +33,21 @@ export function useRead<Data, Variables extends AnyVariables>(
 ): Reading<Data> {
   const [result, execute] = useQuery<Data, AnyVariables>({ query: document, variables, pause });
   const [wanted, setWanted] = useState(false);
+  const lastAsked = useRef(0);
   const busy = result.fetching || result.stale;
 
   // A request that is under way may predate the change, so the next one waits for it instead of joining it.
   useEffect(() => {
     if (!wanted || busy) return;
-    setWanted(false);
-    if (!pause) execute({ requestPolicy: "network-only" });
+    const timer = setTimeout(
+      () => {
+        lastAsked.current = performance.now();
+        setWanted(false);
+        if (!pause) execute({ requestPolicy: "network-only" });
+      },
+      lastAsked.current + leastGapMs - performance.now(),
+    );
+    return () => clearTimeout(timer);
   }, [wanted, busy, pause, execute]);
 
   const poll = useEffectEvent(() => {

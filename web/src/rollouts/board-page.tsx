@@ -26,7 +26,7 @@ const Query = graphql(
   [RolloutStanding, RolloutPage, More],
 );
 
-// The snapshots at the start say that the stream is up, and cover whatever a lost connection missed.
+// The snapshots at the start cover whatever a lost connection missed.
 const Changes = graphql(`
   subscription RolloutBoardChanges { rolloutChanged(includeUnfinished: true) { event { kind } } }
 `);

@@ -1,7 +1,7 @@
 import { useRef, useState } from "react";
 import { type FragmentOf, graphql } from "../api/graphql";
 import { useStream } from "../api/stream";
-import { sentence } from "../format";
+import { count, sentence } from "../format";
 import { Icon } from "../ui/icon";
 import { Empty } from "../ui/panel";
 import { toneOf } from "../ui/state";
@@ -38,6 +38,17 @@ export function useProgress(id: string, onChange: () => void) {
   return { state, events };
 }
 
+/** Readings that follow each other make one line: the charts show their values. */
+function foldReadings(events: readonly RolloutEvent[]) {
+  const lines: (RolloutEvent & { readings: number })[] = [];
+  for (const event of events) {
+    const last = lines.at(-1);
+    if (event.kind === "GUARD_READ" && last?.kind === "GUARD_READ") last.readings++;
+    else lines.push({ ...event, readings: 1 });
+  }
+  return lines;
+}
+
 /** Newest first, and each once: the stream and the query overlap. */
 export function Events({ of }: { of: readonly RolloutEvent[] }) {
   const events = [...new Map(of.map((event) => [event.sequence, event])).values()].sort(
@@ -47,13 +58,13 @@ export function Events({ of }: { of: readonly RolloutEvent[] }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
     <ol className="events" tabIndex={0} aria-label="Events, newest first">
-      {events.map(({ sequence, at, kind, actor, message }) => {
+      {foldReadings(events).map(({ sequence, at, kind, actor, message, readings }) => {
         const routine = kind === "GUARD_READ" || kind === "INSTANCE_REPORTED";
         const tone = toneOf(kind.replace(/^WAVE_/, "").replace(/^(STARTED|RESUMED)$/, "RUNNING"));
         return (
           <li key={sequence} value={sequence} data-tone={tone} data-routine={routine} title={`By ${actor}`}>
             {routine ? <span /> : <Icon name={tone} />}
-            <span>{sentence(message)}</span>
+            <span>{readings > 1 ? count(readings, "guard reading") : sentence(message)}</span>
             <Ago at={at} />
           </li>
         );

@@ -30,7 +30,7 @@ const Query = graphql(
       ladder: waves { ...WaveDetail }
       guards { ...GuardDetail }
       origin: sourceRun { proposals(first: 5) { nodes { ...ProposalChip } } }
-      events(first: 50, after: $events) { nodes { ...EventRow } pageInfo { ...More } }
+      events(first: 100, after: $events) { nodes { ...EventRow } pageInfo { ...More } }
       history(first: 10, after: $history) { ...HistoryPage }
     }
   }`,

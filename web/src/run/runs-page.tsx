@@ -10,7 +10,7 @@ import { Ref } from "../ui/refs";
 import { NoRows } from "../ui/retention";
 import { State } from "../ui/state";
 import { byId, type Column, PagedTable } from "../ui/table";
-import { Nothing, Stacked } from "../ui/text";
+import { Nothing } from "../ui/text";
 import { Ago } from "../ui/time";
 
 // No service owns runs, so they are listed by the leases that they took.
@@ -53,11 +53,12 @@ const columns: Column<Lease>[] = [
       const proposal = run?.proposals?.nodes[0];
       if (!proposal) return <Nothing />;
       return (
-        <Stacked below={<State of={proposal.state} />}>
+        <div className="wrap">
           <Ref kind="run" id={run.id}>
             {proposal.title ?? proposal.branch}
           </Ref>
-        </Stacked>
+          <State of={proposal.state} />
+        </div>
       );
     },
   },

@@ -28,7 +28,8 @@ export function Actions(props: Props) {
     <>
       {requests.map((request) => !request.blocked && <ActionButton key={request.command.label} {...request} />)}
       {blocked.length > 0 && (
-        <Menu label={`${blocked.length} unavailable`}>
+        <Menu label="Other actions">
+          <p className="menu-note muted">Not available now</p>
           <dl className="reasons">
             {blocked.map((request) => (
               <div key={request.command.label}>

@@ -1,6 +1,6 @@
 import { type FragmentOf, graphql, More } from "../api/graphql";
 import type { Part } from "../api/part";
-import { sentence, words } from "../format";
+import { sentence, shortId, words } from "../format";
 import { Empty, Panel } from "./panel";
 import { State } from "./state";
 import { Paged } from "./table";
@@ -25,8 +25,14 @@ export function History({ part }: { part: Part<FragmentOf<typeof HistoryPage>> }
             {entries.map((entry) => (
               <li key={entry.id}>
                 <div className="feed-head">
-                  {entry.toState ? <State of={entry.toState} /> : <strong>{words(entry.action)}</strong>}
-                  <span className="muted">by {entry.actor}</span>
+                  {entry.toState ? (
+                    <State of={entry.toState} />
+                  ) : (
+                    <strong>{words(entry.action.replace(".", "_"))}</strong>
+                  )}
+                  <span className="muted" title={entry.actor}>
+                    by {entry.actor.split(":").map(shortId).join(":")}
+                  </span>
                   <Ago at={entry.at} />
                 </div>
                 {entry.detail && <p>{sentence(entry.detail)}</p>}
