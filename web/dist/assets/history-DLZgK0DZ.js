@@ -1,4 +1,0 @@
-import{Cn as e,Dn as t,Ln as n,Mt as r,on as i,ot as a,ut as o,x as s,zn as c}from"./dashboard-BPbjryqg.js";import{a as l}from"./preload-helper-BIIfyhQC.js";var u=l(),d=c(`fragment HistoryPage on HistoryEntryConnection {
-    nodes { id at actor action toState reason detail }
-    pageInfo { ...More }
-  }`,[n]);function f({part:n}){return u.jsx(o,{title:`History`,children:u.jsx(s,{part:n,cursor:`history`,empty:u.jsx(a,{title:`No history`,children:`Changes that another application made are not recorded here.`}),children:n=>u.jsx(`ol`,{className:`feed`,children:n.map(n=>u.jsxs(`li`,{children:[u.jsxs(`div`,{className:`feed-head`,children:[n.toState?u.jsx(i,{of:n.toState}):u.jsx(`strong`,{children:t(n.action)}),u.jsxs(`span`,{className:`muted`,children:[`by `,n.actor]}),u.jsx(r,{at:n.at})]}),n.detail&&u.jsx(`p`,{children:e(n.detail)}),n.reason&&u.jsx(`blockquote`,{children:n.reason})]},n.id))})})})}export{d as n,f as t};

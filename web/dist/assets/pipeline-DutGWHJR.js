@@ -1,0 +1,10 @@
+import{Bt as e,Dn as t,Gt as n,It as r,Ln as i,Mt as a,Nt as o,Pt as s,Ut as c,Wt as l,ft as u,ln as d,on as f,pt as p,sn as m,wn as h,zn as g,zt as _}from"./dashboard-WhenK1v6.js";import{a as v}from"./preload-helper-BIIfyhQC.js";var y=v(),b=g(`
+  fragment PipelineDetail on PipelineRun {
+    id definitionRef externalRunRef repository branch commit url state startedAt completedAt
+    stages { key name state startedAt completedAt url }
+    results { kind passed }
+  }
+`),x=g(`fragment PipelinePage on PipelineRunConnection {
+    nodes { id definitionRef commit state startedAt completedAt results { kind passed } proposal { ...ProposalChip } }
+    pageInfo { ...More }
+  }`,[u,i]);function S({definitionRef:e}){return e.replace(/^\.github\/workflows\//,``)}var C=[{header:`Pipeline`,cell:e=>y.jsx(n,{below:y.jsx(`code`,{children:h(e.commit)}),children:y.jsx(r,{kind:`pipelineRun`,id:e.id,children:S(e)||void 0})})},{header:`State`,cell:({state:e})=>y.jsx(f,{of:e})},{header:`Results`,cell:({results:e})=>y.jsx(w,{of:e})},{header:`Proposal`,cell:({proposal:e})=>y.jsx(p,{of:e?[{...e,mergedCommit:null}]:[]})},{header:`Started`,kind:`figure`,cell:({startedAt:e})=>y.jsx(a,{at:e})},{header:`Took`,kind:`figure`,cell:({startedAt:e,completedAt:t})=>y.jsx(o,{from:e,to:t})}];function w({of:e}){if(!e?.length)return y.jsx(c,{});let n=e.filter(({passed:e})=>!e).map(({kind:e})=>t(e));return n.length>0?y.jsxs(m,{tone:`bad`,children:[n.join(`, `),` failed`]}):`${e.length} passed`}function T({pipeline:t}){let n=t.stages?.filter(({state:e})=>d(e)===`bad`)??[];return y.jsx(e,{of:{Results:y.jsx(w,{of:t.results}),"Failed stages":n.map(({name:e})=>e).join(`, `)||null,"At the provider":y.jsx(l,{to:t.url,children:t.externalRunRef}),Definition:y.jsx(`code`,{children:t.definitionRef}),Repository:t.repository,Branch:t.branch&&y.jsx(`code`,{children:t.branch}),Commit:t.commit?y.jsx(_,{text:t.commit,shown:h(t.commit)}):null,Started:y.jsx(s,{at:t.startedAt}),Ended:t.completedAt&&y.jsx(s,{at:t.completedAt}),Id:y.jsx(_,{text:t.id})}})}export{S as a,C as i,T as n,x as r,b as t};
