@@ -28,6 +28,11 @@ test-race:
 soak:
 	RUNGRAPH_SOAK=1 go test -p 1 -timeout 0 ./...
 
+# Side by side with Hive Gateway; see docs/performance.md. Needs Linux and Node 22.
+BENCH ?= Gateway|Product|Growth
+bench: build internal/e2e/node/node_modules
+	RUNGRAPH_BINARY=$(CURDIR)/rungraph go test ./internal/e2e/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0
+
 # Needs golangci-lint v2 and Node 20.
 lint: web/node_modules
 	go vet ./...

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,10 +69,7 @@ func benchmarkSubscribers(b *testing.B, count int) {
 	}
 	slices.Sort(delays)
 	b.ReportMetric(float64(delays[len(delays)*99/100].Microseconds())/1000, "p99-ms")
-	if status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID())); err == nil {
-		kilobytes, _ := strconv.ParseFloat(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(string(status))[1], 64)
-		b.ReportMetric(kilobytes*1024/1e6, "peak-MB")
-	}
+	b.ReportMetric(rig.UsageOf(b, server.PID()).PeakMB, "peak-MB")
 }
 
 func await(ctx context.Context, b *testing.B, arrivals <-chan time.Time) time.Time {

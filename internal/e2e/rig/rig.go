@@ -3,6 +3,7 @@ package rig
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -52,6 +53,8 @@ type Rig struct {
 	DB string
 	// Env is added to the environment of each process that starts from now on.
 	Env []string
+	// Program is a built rungraph, for measuring. By default the test binary acts as one.
+	Program string
 
 	t testing.TB
 }
@@ -105,7 +108,7 @@ func (r *Rig) command(ctx context.Context, args []string) *exec.Cmd {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	command := exec.CommandContext(ctx, program, args...)
+	command := exec.CommandContext(ctx, cmp.Or(r.Program, program), args...)
 	// The developer's own settings must not lead a test to their database or their collector.
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "RUNGRAPH_") || strings.HasPrefix(v, "OTEL_")
