@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -27,42 +24,6 @@ func listen(t *testing.T, address string) net.Listener {
 		t.Fatal(err)
 	}
 	return listener
-}
-
-// relay stands between the processes and the database. Stopping it ends every connection and
-// refuses new ones, as a restart of the database does.
-type relay struct {
-	t               *testing.T
-	address, target string
-	stop            func()
-}
-
-func (r *relay) start() {
-	listener := listen(r.t, r.address)
-	r.address = listener.Addr().String()
-	r.stop = background(func(ctx context.Context) {
-		var copying sync.WaitGroup
-		defer copying.Wait()
-		context.AfterFunc(ctx, func() { _ = listener.Close() })
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			server, err := net.Dial("tcp", r.target)
-			if err != nil {
-				_ = client.Close()
-				continue
-			}
-			for from, to := range map[net.Conn]net.Conn{client: server, server: client} {
-				context.AfterFunc(ctx, func() { _ = from.Close() })
-				copying.Go(func() {
-					_, _ = io.Copy(to, from) // until either end closes
-					_ = to.Close()
-				})
-			}
-		}
-	})
 }
 
 // startReplicas runs the deployment of deploy/nginx.conf, and returns its processes and its URL.
@@ -128,14 +89,10 @@ func board(c rig.Client) (problem string) {
 
 func TestReplicasBehindNginx(t *testing.T) {
 	dbtest.Need(t, ddl.Postgres)
+	database := startCluster(t)
 	r := rig.New(t)
+	r.DB = database.url
 	r.Run("seed", "--runs", "150")
-	address, _ := url.Parse(r.DB) // dbtest has parsed it
-	database := &relay{t: t, address: "127.0.0.1:0", target: address.Host}
-	database.start()
-	t.Cleanup(func() { database.stop() })
-	address.Host = database.address
-	r.DB = address.String()
 	processes, front := startReplicas(t, r)
 	c := rig.Client{T: t, URL: front + "/graphql", Token: r.Token("acme", "admin-1", "admin")}
 
@@ -169,16 +126,18 @@ func TestReplicasBehindNginx(t *testing.T) {
 		watching.Next().OK().Want("rolloutProgress.rollout.state", `"HALTED"`)
 		subgraph := processes[len(processes)-1]
 
-		database.stop()
-		c.Do(rig.Question("Board"), nil).Failed("UNAVAILABLE")
-		if code := status(subgraph.URL + "/readyz"); code != http.StatusServiceUnavailable {
-			t.Errorf("with no database, /readyz answers %d", code)
-		}
-		database.start()
+		for _, mode := range []string{"fast", "immediate"} {
+			database.stop(mode)
+			c.Do(rig.Question("Board"), nil).Failed("UNAVAILABLE")
+			if code := status(subgraph.URL + "/readyz"); code != http.StatusServiceUnavailable {
+				t.Errorf("with no database, /readyz answers %d", code)
+			}
+			database.start()
 
-		for range 4 { // enough to meet every replica
-			if problem := board(c); problem != "" {
-				t.Error(problem)
+			for range 4 { // enough to meet every replica
+				if problem := board(c); problem != "" {
+					t.Errorf("after a stop in the mode %s: %s", mode, problem)
+				}
 			}
 		}
 		c.Do(`mutation($rollout: ID!) { rolloutAbort(id: $rollout, reason: "drill") { userErrors { message } } }`, variables).OK()
