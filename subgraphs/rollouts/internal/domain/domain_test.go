@@ -172,3 +172,17 @@ func TestAnyCommandsKeepToTheStateMachines(t *testing.T) {
 		})
 	})
 }
+
+func TestAMessageRoundsAReadingButNeverAcrossABound(t *testing.T) {
+	guard := &RolloutGuard{Name: "errors", Max: new(0.02)}
+	for value, want := range map[float64]string{
+		0.023799999999999998: "errors is 0.0238, and must be at most 0.02",
+		0.02000000001:        "errors is 0.02000000001, and must be at most 0.02",
+		1.0 / 300:            "errors is 0.00333333, which passes",
+	} {
+		reading := guard.judge(Measurement{Values: []float64{value}, Oldest: epoch, Newest: epoch}, epoch, epoch)
+		if got := guard.describe(reading); got != want {
+			t.Errorf("%v reads %q, want %q", value, got, want)
+		}
+	}
+}

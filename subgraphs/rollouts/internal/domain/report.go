@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/rungraph/rungraph/graph"
@@ -207,9 +208,18 @@ func (g *RolloutGuard) describe(reading *RolloutGuardReading) string {
 	case reading.Value == nil:
 		return fmt.Sprintf("%s is infinite, and must be %s", g.Name, g.bounds())
 	case reading.Verdict == Breached:
-		return fmt.Sprintf("%s is %g, and must be %s", g.Name, *reading.Value, g.bounds())
+		return fmt.Sprintf("%s is %g, and must be %s", g.Name, g.rounded(*reading.Value), g.bounds())
 	}
-	return fmt.Sprintf("%s is %g, which passes", g.Name, *reading.Value)
+	return fmt.Sprintf("%s is %g, which passes", g.Name, g.rounded(*reading.Value))
+}
+
+// rounded cuts a reading to six digits for a message, unless that would put it on the other side of a bound.
+func (g *RolloutGuard) rounded(value float64) float64 {
+	short, err := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 6, 64), 64)
+	if err != nil || (g.excess(short) > 0) != (g.excess(value) > 0) {
+		return value
+	}
+	return short
 }
 
 // Round is one reading of all the guards that have a query.
