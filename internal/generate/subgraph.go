@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"go/format"
 	"os"
 	"path"
 	"path/filepath"
@@ -62,23 +60,5 @@ func generateSubgraph(service string) error {
 	if err := api.Generate(cfg); err != nil {
 		return err
 	}
-	return useLazyLists(cfg.Exec.Filename)
-}
-
-// useLazyLists makes the generated code call load.MarshalList, for which gqlgen has no option.
-func useLazyLists(file string) error {
-	code, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	const eager, library = "graphql.MarshalSliceConcurrently(", `"github.com/99designs/gqlgen/graphql"`
-	if !bytes.Contains(code, []byte(eager)) {
-		return fmt.Errorf("%s no longer calls %s…)", file, eager)
-	}
-	code = bytes.ReplaceAll(code, []byte(eager), []byte("load.MarshalList("))
-	code = bytes.Replace(code, []byte(library), fmt.Appendf(nil, "%s\n%q", library, module+"/subgraphs/internal/load"), 1)
-	if code, err = format.Source(code); err != nil {
-		return err
-	}
-	return write(file, string(code))
+	return useRounds(cfg.Exec.Filename, cfg.Federation.Filename)
 }

@@ -1,14 +1,12 @@
 package engine
 
 import (
+	"context"
 	"errors"
-	"reflect"
 	"sync/atomic"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/limits"
 )
 
@@ -17,13 +15,13 @@ import (
 type budget struct {
 	limits         limits.Limits
 	rows, rowBytes atomic.Int64
-	objects, bytes atomic.Int64
+	objects, bytes int64
 	passed         atomic.Pointer[gqlerror.Error]
+	// cancel stops the reads that are under way.
+	cancel context.CancelFunc
 }
 
 var errOverBudget = errors.New("over budget")
-
-func (b *budget) reset(bounds limits.Limits) { *b = budget{limits: bounds} }
 
 // exceeded returns the limit that was passed, or nil.
 func (b *budget) exceeded() *gqlerror.Error { return b.passed.Load() }
@@ -34,8 +32,11 @@ func (b *budget) within(objects, bytes int64) bool {
 		b.passed.CompareAndSwap(nil, limits.Exceeded("the number of objects in the answer", "objects", b.limits.Objects))
 	case bytes > int64(b.limits.ResponseBytes):
 		b.passed.CompareAndSwap(nil, limits.Exceeded("the size of the answer", "response_bytes", b.limits.ResponseBytes))
+	default:
+		return b.exceeded() == nil
 	}
-	return b.exceeded() == nil
+	b.cancel()
+	return false
 }
 
 func (b *budget) readRow(bytes int) error {
@@ -45,37 +46,9 @@ func (b *budget) readRow(bytes int) error {
 	return nil
 }
 
-// resolved counts a field's value before gqlgen descends into it.
-func (b *budget) resolved(field graphql.CollectedField, value any) bool {
-	const punctuation = len(`"":null,`)
-	objects, bytes := 0, len(field.Alias)+punctuation
-	switch value := value.(type) {
-	case string:
-		bytes += len(value)
-	case *string:
-		bytes += length(value)
-	case graph.JSON:
-		bytes += len(value)
-	case *graph.JSON:
-		bytes += length(value)
-	case []string:
-		for _, item := range value {
-			bytes += len(item) + len(`"",`)
-		}
-	default:
-		if len(field.Selections) > 0 {
-			objects = 1
-			if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
-				objects = list.Len()
-			}
-		}
-	}
-	return b.within(b.objects.Add(int64(objects)), b.bytes.Add(int64(bytes)))
-}
-
-func length[S ~string](text *S) int {
-	if text == nil {
-		return 0
-	}
-	return len(*text)
+// Spend counts what has been resolved.
+func (b *budget) Spend(objects, bytes int) bool {
+	b.objects += int64(objects)
+	b.bytes += int64(bytes)
+	return b.within(b.objects, b.bytes)
 }

@@ -87,7 +87,8 @@ func (e *engine) Prepare(_ context.Context, request *wire.Request) (wire.Operati
 	o := &operation{engine: e, caller: callerOf(request.Identity)}
 	o.context = &graphql.OperationContext{
 		RawQuery: request.Query, Doc: doc.QueryDocument, Operation: definition, OperationName: definition.Name,
-		Variables: variables, RecoverFunc: recovered, ResolverMiddleware: o.resolveField,
+		Variables: variables, RecoverFunc: recovered,
+		ResolverMiddleware:     func(ctx context.Context, next graphql.Resolver) (any, error) { return next(ctx) },
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
 	}
 	return o, nil

@@ -20,8 +20,8 @@ func recovered(_ context.Context, value any) error {
 	return fmt.Errorf("panic: %v\n%s", value, debug.Stack())
 }
 
-// present is the one place that turns an error into what a client sees.
-func (o *operation) present(ctx context.Context, err error) *gqlerror.Error {
+// Present is the one place that turns an error into what a client sees.
+func (o *operation) Present(ctx context.Context, err error) *gqlerror.Error {
 	located := graphql.DefaultErrorPresenter(ctx, err)
 	shown := &gqlerror.Error{Path: located.Path, Locations: located.Locations}
 	coded, isCoded := errors.AsType[*graph.Error](err)

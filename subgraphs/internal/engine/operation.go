@@ -14,13 +14,13 @@ import (
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
+	"github.com/rungraph/rungraph/subgraphs/internal/resolve"
 )
 
 type operation struct {
 	*engine
 	caller  *graph.Caller
 	context *graphql.OperationContext
-	budget  budget
 	// logged keeps an outage to one line an operation, however many fields it fails.
 	logged atomic.Bool
 	// offers are a Stream's events. Once they end, broken is why its producer stopped early.
@@ -35,51 +35,51 @@ func (o *operation) begin(ctx context.Context) context.Context {
 	return graphql.WithOperationContext(command.WithCaller(ctx, o.caller, o.needs), o.context)
 }
 
-// beginResponse gives one response its own loaders, budget and list of errors.
-func (o *operation) beginResponse(ctx context.Context) context.Context {
-	o.budget.reset(o.env.Limits)
-	return graphql.WithResponseContext(o.withLoaders(ctx), o.present, recovered)
-}
-
-func (o *operation) withLoaders(ctx context.Context) context.Context {
-	return load.With(ctx, o.env.DB.Tenant(o.caller.Tenant).Metered(o.budget.readRow))
-}
-
 func (o *operation) Execute(ctx context.Context, dst []byte) []byte {
 	if parent := trace.SpanFromContext(ctx); parent.IsRecording() {
 		var span trace.Span
 		ctx, span = parent.TracerProvider().Tracer("rungraph/subgraph").Start(ctx, "resolve "+o.env.DB.Service())
 		defer span.End()
 	}
-	ctx = o.beginResponse(o.begin(ctx))
-	return o.appendResponse(ctx, dst, o.schema.Exec(ctx)(ctx))
+	ctx, r := o.beginResponse(o.begin(ctx))
+	defer r.cancel()
+	return r.appendTo(dst, o.schema.Exec(ctx)(ctx).Data)
 }
 
-// resolveField runs around every field.
-func (o *operation) resolveField(ctx context.Context, next graphql.Resolver) (result any, err error) {
-	if o.budget.exceeded() != nil {
-		return graphql.Null, nil // the response is dropped; unwind without an error for each field
-	}
-	field := graphql.GetFieldContext(ctx)
-	if field.Object == "Mutation" {
-		if ctx, err = command.Begin(ctx, field.Field.Name, field.Field.ArgumentMap(o.context.Variables)); err != nil {
-			return nil, err
-		}
-		if o.env.DB.Attached() {
-			return nil, store.ErrReadOnly
-		}
-		ctx = o.withLoaders(ctx) // what an earlier mutation loaded is stale now
-	}
-	result, err = next(ctx)
-	if !o.budget.resolved(field.Field, result) {
-		return graphql.Null, nil
-	}
-	return result, err
+// response is one answer or event of an operation, with its own loaders, budget and errors.
+type response struct {
+	*operation
+	*resolve.Response
+	budget
 }
 
-func (o *operation) appendResponse(ctx context.Context, dst []byte, response *graphql.Response) []byte {
-	data, errs := response.Data, append(response.Errors, graphql.GetErrors(ctx)...)
-	if exceeded := o.budget.exceeded(); exceeded != nil {
+// beginResponse returns the response's context, which the caller ends with its cancel.
+func (o *operation) beginResponse(ctx context.Context) (context.Context, *response) {
+	r := &response{operation: o, budget: budget{limits: o.env.Limits}}
+	ctx, r.cancel = context.WithCancel(ctx)
+	ctx, r.Response = resolve.Begin(r.withLoaders(ctx), r, recovered)
+	return ctx, r
+}
+
+func (r *response) withLoaders(ctx context.Context) context.Context {
+	return load.With(ctx, r.env.DB.Tenant(r.caller.Tenant).Metered(r.readRow))
+}
+
+// BeginMutation checks the caller's roles.
+func (r *response) BeginMutation(ctx context.Context, field *ast.Field) (context.Context, error) {
+	ctx, err := command.Begin(ctx, field.Name, field.ArgumentMap(r.context.Variables))
+	if err != nil {
+		return nil, err
+	}
+	if r.env.DB.Attached() {
+		return nil, store.ErrReadOnly
+	}
+	return r.withLoaders(ctx), nil // what an earlier mutation loaded is stale now
+}
+
+func (r *response) appendTo(dst, data []byte) []byte {
+	errs := r.Errors
+	if exceeded := r.exceeded(); exceeded != nil {
 		data, errs = nil, gqlerror.List{exceeded}
 	}
 	dst = append(dst, '{')

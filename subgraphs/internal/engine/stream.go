@@ -13,6 +13,7 @@ import (
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/wire"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/resolve"
 )
 
 // sharedFor is how long after it was made a response serves further subscribers.
@@ -38,10 +39,10 @@ type operationKey struct{}
 func (o *operation) Subscribe(ctx context.Context, emit func([]byte) error) error {
 	ctx, cancel := context.WithCancel(context.WithValue(o.begin(ctx), operationKey{}, o))
 	defer cancel()
-	setUp := o.beginResponse(ctx)
+	setUp, r := o.beginResponse(ctx)
 	next := o.schema.Exec(setUp)
-	if errs := graphql.GetErrors(setUp); len(errs) > 0 {
-		return &wire.Refusal{Errors: errs}
+	if len(r.Errors) > 0 {
+		return &wire.Refusal{Errors: r.Errors}
 	}
 	if o.offers == nil {
 		return errors.New("a subscription's resolver must return a Stream")
@@ -59,19 +60,21 @@ func (o *operation) Subscribe(ctx context.Context, emit func([]byte) error) erro
 	if ctx.Err() != nil || o.broken == nil {
 		return ctx.Err()
 	}
-	return &wire.Refusal{Errors: gqlerror.List{o.present(o.beginResponse(ctx), o.broken)}}
+	return &wire.Refusal{Errors: gqlerror.List{o.Present(ctx, o.broken)}}
 }
 
 func (o *operation) respond(ctx context.Context, event offer, next graphql.ResponseHandler) (text []byte, shareable bool) {
-	ctx = o.beginResponse(ctx)
+	ctx, r := o.beginResponse(ctx)
+	defer r.cancel()
 	consulted := command.Consultations(ctx)
 	event.accept()
-	response := next(ctx)
-	if response == nil { // the subscriber has gone
+	root := graphql.CollectFields(o.context, o.context.Operation.SelectionSet, []string{"Subscription"})[0]
+	resolved := next(resolve.Under(ctx, root.Field))
+	if resolved == nil { // the subscriber has gone
 		return nil, false
 	}
-	flawless := len(response.Errors) == 0 && len(graphql.GetErrors(ctx)) == 0 && o.budget.exceeded() == nil
-	return o.appendResponse(ctx, nil, response), flawless && command.Consultations(ctx) == consulted
+	flawless := len(r.Errors) == 0 && r.exceeded() == nil
+	return r.appendTo(nil, resolved.Data), flawless && command.Consultations(ctx) == consulted
 }
 
 // Stream is the body of a subscription's resolver. It runs produce until that returns, which it must

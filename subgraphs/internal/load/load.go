@@ -18,14 +18,14 @@ import (
 	"github.com/rungraph/rungraph/store"
 )
 
-// wait is how long a loader gathers keys. Every level of a query pays it; none at all stops batching.
+// wait is how long a loader gathers keys from callers that are in no Round, such as subscribers.
 const wait = time.Millisecond
 
 type loaders struct {
 	scope  store.Scope
 	now    func() time.Time
 	mu     sync.Mutex
-	byName map[name]*dataloader.Loader[store.Key, any]
+	byName map[name]*loader
 }
 
 // name tells loaders apart.
@@ -90,38 +90,56 @@ type fetcher func(context.Context, []store.Key) (func(int) any, error)
 func loadKey(ctx context.Context, n name, key store.Key, fetch fetcher) (any, error) {
 	all := ctx.Value(contextKey{}).(*loaders)
 	all.mu.Lock()
-	loader := all.byName[n]
-	if loader == nil {
-		loader = dataloader.NewBatchedLoader(batchFunc(n, fetch),
-			dataloader.WithWait[store.Key, any](wait),
-			dataloader.WithBatchCapacity[store.Key, any](store.MaxKeys),
-			dataloader.WithInputCapacity[store.Key, any](64))
+	l := all.byName[n]
+	if l == nil {
+		l = &loader{name: n, fetch: fetch, cache: dataloader.NewCache[store.Key, any]()}
 		if all.byName == nil {
-			all.byName = map[name]*dataloader.Loader[store.Key, any]{}
+			all.byName = map[name]*loader{}
 		}
-		all.byName[n] = loader
+		all.byName[n] = l
 	}
 	all.mu.Unlock()
-	spread(ctx)
-	return loader.Load(ctx, key)()
+
+	if value, asked := l.cache.Get(ctx, key); asked {
+		return value()
+	}
+	if round, _ := ctx.Value(roundKey{}).(*Round); round != nil && round.open {
+		round.want(ctx, l, key)
+		return nil, errNotYet
+	}
+	l.once.Do(func() {
+		l.timed = dataloader.NewBatchedLoader(l.read, dataloader.WithCache[store.Key, any](l.cache), dataloader.WithWait[store.Key, any](wait),
+			dataloader.WithBatchCapacity[store.Key, any](store.MaxKeys), dataloader.WithInputCapacity[store.Key, any](64))
+	})
+	return l.timed.Load(ctx, key)()
 }
 
-func batchFunc(n name, fetch fetcher) dataloader.BatchFunc[store.Key, any] {
-	return func(ctx context.Context, keys []store.Key) []*dataloader.Result[any] {
-		if parent := trace.SpanFromContext(ctx); parent.IsRecording() {
-			var span trace.Span
-			ctx, span = parent.TracerProvider().Tracer("rungraph/load").Start(ctx, n.String(),
-				trace.WithAttributes(attribute.Int("rungraph.batch.keys", len(keys))))
-			defer span.End()
-		}
-		valueAt, err := fetch(ctx, keys)
-		results := make([]*dataloader.Result[any], len(keys))
-		for i := range results {
-			results[i] = &dataloader.Result[any]{Error: err}
-			if err == nil {
-				results[i].Data = valueAt(i)
-			}
-		}
-		return results
+// loader is one kind of read, with the keys that have been asked of it.
+type loader struct {
+	name  name
+	fetch fetcher
+	cache *dataloader.InMemoryCache[store.Key, any]
+	// timed serves the callers that wait.
+	timed *dataloader.Loader[store.Key, any]
+	once  sync.Once
+}
+
+// read is a dataloader's batch function.
+func (l *loader) read(ctx context.Context, keys []store.Key) []*dataloader.Result[any] {
+	ctx = context.WithValue(ctx, roundKey{}, (*Round)(nil)) // this is not the round's goroutine
+	if parent := trace.SpanFromContext(ctx); parent.IsRecording() {
+		var span trace.Span
+		ctx, span = parent.TracerProvider().Tracer("rungraph/load").Start(ctx, l.name.String(),
+			trace.WithAttributes(attribute.Int("rungraph.batch.keys", len(keys))))
+		defer span.End()
 	}
+	valueAt, err := l.fetch(ctx, keys)
+	results, values := make([]*dataloader.Result[any], len(keys)), make([]dataloader.Result[any], len(keys))
+	for i := range results {
+		results[i] = &values[i]
+		if values[i].Error = err; err == nil {
+			values[i].Data = valueAt(i)
+		}
+	}
+	return results
 }

@@ -41,18 +41,11 @@ func Page[T store.Row](ctx context.Context, order store.Order, parent Parent, fi
 		return nil, nil
 	}
 
-	var page store.Page[T]
-	var err error
-	if parent.columns == nil {
-		page, err = q.Page(ctx, order, size, cursor)
-	} else {
-		n := parent.name("page", q.Fingerprint())
-		n.page = pageName{order.Newest, order.Descending, size, cursor}
-		page, err = batch(ctx, n, parent.key,
-			func(ctx context.Context, keys []store.Key) ([]store.Page[T], error) {
-				return q.PageEach(ctx, order, size, cursor, parent.columns, keys)
-			})
-	}
+	n := parent.name("page", q.Fingerprint())
+	n.page = pageName{order.Newest, order.Descending, size, cursor}
+	page, err := batch(ctx, n, parent.key, func(ctx context.Context, keys []store.Key) ([]store.Page[T], error) {
+		return q.PageEach(ctx, order, size, cursor, parent.columns, keys)
+	})
 	if err != nil {
 		return nil, err
 	}

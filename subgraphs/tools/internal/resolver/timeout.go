@@ -1,10 +1,9 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
@@ -58,22 +57,19 @@ func currentLease(ctx context.Context, l *domain.SandboxLease) (*domain.SandboxL
 	return &lease, nil
 }
 
-// currentRows brings the rows that may be stale up to date, all at once so that their reads are batched.
+// currentRows brings the rows that may be stale up to date. It goes on past a read that fails,
+// so that all of their reads join one round.
 func currentRows[T any](ctx context.Context, rows []*T, mayBeStale func(*T) bool, current func(context.Context, *T) (*T, error)) ([]*T, error) {
 	rows = slices.Clone(rows) // loaded lists are shared
-	var group errgroup.Group
+	var failure error
 	for i, row := range rows {
 		if mayBeStale(row) {
-			group.Go(func() (err error) {
-				rows[i], err = current(ctx, row)
-				return err
-			})
+			var err error
+			rows[i], err = current(ctx, row)
+			failure = cmp.Or(failure, err)
 		}
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return rows, nil
+	return rows, failure
 }
 
 func currentPage[T any](ctx context.Context, page *graph.Connection[*T], mayBeStale func(*T) bool, current func(context.Context, *T) (*T, error)) (_ *graph.Connection[*T], err error) {
