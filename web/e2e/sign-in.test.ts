@@ -103,6 +103,7 @@ test("nothing of the last tenant shows after a switch, in this tab or another", 
   await page.getByText("globex/").first().waitFor();
   await search(page, id);
   await page.getByText("Nothing in this tenant matches").waitFor();
+  expect(page.url()).toBe(`${demo.url}/search?q=${id}`);
   expect(await watch.jsonValue()).toEqual({ acme: false });
 
   await other.getByText("This tenant has no proposal with that id").waitFor();

@@ -7,6 +7,7 @@ import {
   Link,
   lazyRouteComponent as lazy,
   type RouteComponent,
+  type RouterHistory,
 } from "@tanstack/react-router";
 import { AttentionPage } from "./overview/attention";
 import { Shell } from "./shell/shell";
@@ -53,10 +54,14 @@ const routeTree = root.addChildren([
   page("/changes/proposals/$id", lazy(() => import("./changes/proposal-page"))),
 ]);
 
+// Each session has a router, but they share this: it patches window.history, and two would undo each other's patch.
+let history: RouterHistory | undefined;
+
 export function createDashboardRouter() {
+  history ??= createBrowserHistory();
   return createRouter({
     routeTree,
-    history: createBrowserHistory(),
+    history,
     parseSearch: parseParams,
     stringifySearch: stringifyParams,
     defaultPreload: "intent",

@@ -36,11 +36,10 @@ function SignedIn({ token, onRefused }: { token: string; onRefused(why: string):
   const [router] = useState(createDashboardRouter);
   useEffect(
     () => () => {
-      router.history.destroy();
       // Disposing waits for a connection that is being made, and fails if that does.
       Promise.resolve(socket.dispose()).catch(() => {});
     },
-    [socket, router],
+    [socket],
   );
   return (
     <Provider value={client}>
