@@ -162,11 +162,43 @@ test("the name of a pool, project, release or tool leads to its page", async () 
   }
 });
 
-test("the lineage graph leads from the run to its rollout", async () => {
+test("the lineage leads from the run to its rollout, on a phone too", async () => {
+  const page = await openPage(server, { token });
+  for (const width of [1360, 375]) {
+    await page.setViewportSize({ width, height: 900 });
+    await visit(page, `/runs/${seeded.run.id}`);
+    const rollout = page.getByRole("region", { name: "Lineage" }).getByRole("link", { name: "Halted" });
+    const box = known(await rollout.boundingBox());
+    expect(box.x + box.width).toBeLessThanOrEqual(width);
+    await rollout.click();
+    await page.waitForURL(`/rollouts/${seeded.rollout.id}`);
+  }
+});
+
+test("a run's page puts what waits for a person first, with its action", async () => {
+  const Unsure = graphql(`
+    query UnsureCall { invocations(filter: { states: [INDETERMINATE] }, first: 1) { nodes { toolId run { id } } } }
+  `);
+  const call = known((await caller(server, token)(Unsure, {})).invocations?.nodes[0]);
+  const page = await openPage(server, { token });
+  await visit(page, `/runs/${known(call.run).id}`);
+  const notice = page.getByRole("region", { name: "Needs attention" }).locator(".notice", { hasText: call.toolId });
+  await notice.getByRole("button", { name: "Reconcile" }).press("Enter");
+  await page.getByLabel("What happened").selectOption("SUCCEEDED");
+  await page.getByRole("dialog").getByRole("button", { name: "Reconcile" }).press("Enter");
+  await notice.waitFor({ state: "detached" });
+  const step = page.locator("[data-kind=call]", { hasText: call.toolId });
+  expect(await step.innerText()).toContain("Succeeded");
+});
+
+test("Open in GraphiQL runs the page's own operation", async () => {
   const page = await openPage(server, { token });
   await visit(page, `/runs/${seeded.run.id}`);
-  await page.getByRole("region", { name: "Lineage" }).getByRole("link", { name: "Halted" }).click();
-  await page.waitForURL(`/rollouts/${seeded.rollout.id}`);
+  await page.goto(known(await page.getByRole("link", { name: "Open in GraphiQL" }).getAttribute("href")));
+  await page.locator(".graphiql-query-editor").getByText("Run", { exact: true }).first().waitFor();
+  await page.getByRole("button", { name: "Run operation" }).click();
+  await page.locator(".graphiql-response").getByText(seeded.run.id).first().waitFor();
+  expect(await page.evaluate(() => document.documentElement.scrollHeight)).toBe(900);
 });
 
 test("filters and the page live in the address, and no list asks for a count", async () => {

@@ -1,5 +1,18 @@
 import { expect, test } from "vitest";
-import { day, duration, hour, minute, number, relative, second, sentence, shortId, webAddress, words } from "./format";
+import {
+  day,
+  deed,
+  duration,
+  hour,
+  minute,
+  number,
+  relative,
+  second,
+  sentence,
+  shortId,
+  webAddress,
+  words,
+} from "./format";
 
 test.each([
   [-5, "0s"],
@@ -52,3 +65,12 @@ test.each([
 test("an https reference is a web address", () => {
   expect(webAddress("HTTPS://example.com/a?b#c")).toBe("HTTPS://example.com/a?b#c");
 });
+
+test.each([
+  ["toolRegister", "Tool registered"],
+  ["workerPoolResize", "Worker pool resized"],
+  ["workerPoolUpsert", "Worker pool saved"],
+  ["toolImportMcp", "Tool imported from MCP"],
+  ["quotaSet", "Quota set"],
+  ["workflow_run.completed", "Workflow run completed"],
+])("the action %s reads %s", (action, text) => expect(deed(action)).toBe(text));

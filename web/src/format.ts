@@ -21,6 +21,17 @@ export function words(name: string): string {
   return sentence(spaced.toLowerCase());
 }
 
+const regularVerb =
+  / (register|report|attach|evict|warm|replay|renew|review|create|delete|rotate|resize|(de)?activate|release)$/;
+
+/** A history entry's action, which is named noun first: toolRegister becomes "Tool registered". */
+export function deed(action: string): string {
+  const named = words(action.replace(".", "_"));
+  if (named.endsWith(" upsert")) return named.replace(/upsert$/, "saved");
+  if (named.endsWith(" import mcp")) return named.replace(/import mcp$/, "imported from MCP");
+  return regularVerb.test(named) ? named.replace(/e?$/, "ed") : named;
+}
+
 /** The API's messages begin in lower case. One that begins with a name, such as error-rate, stays so. */
 export function sentence(text: string): string {
   return text.replace(/^[a-z](?=[a-z']*(?:[ :,]|$))/, (first) => first.toUpperCase());
@@ -95,8 +106,15 @@ export function webAddress(reference: string): string | undefined {
 
 const clocks = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 const dates = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", year: "numeric" });
+const dayClocks = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  hour: "2-digit",
+  minute: "2-digit",
+});
 const zoned = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
 
 export const clock = (at: number): string => clocks.format(at);
+export const dayAndClock = (at: number): string => dayClocks.format(at);
 export const date = (at: number): string => dates.format(at);
 export const moment = (at: number): string => zoned.format(at);

@@ -48,11 +48,20 @@ const resultColumns: Column<NonNullable<Pipeline["findings"]>[number]>[] = [
   {
     header: "Summary",
     kind: "prose",
-    cell: ({ summaryJson }) =>
-      summaryJson === null ? <Nothing /> : <code>{JSON.stringify(summaryJson, null, 1)}</code>,
+    cell: ({ summaryJson }) => <Summary of={summaryJson} />,
   },
   { header: "Report", kind: "prose", cell: ({ artifactRef }) => <Reference to={artifactRef} /> },
 ];
+
+/** A provider's summary is any JSON, and mostly a few named counts. */
+function Summary({ of }: { of: unknown }) {
+  if (of === null) return <Nothing />;
+  if (typeof of !== "object" || Array.isArray(of)) return <code>{JSON.stringify(of)}</code>;
+  const named = Object.entries(of).map(
+    ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+  );
+  return named.length > 0 ? named.join(" · ") : <Nothing />;
+}
 
 export default function PipelinePage() {
   const { id } = useParams({ from: "/changes/pipelines/$id" });

@@ -109,7 +109,7 @@ function Card({ rollout }: { rollout: Standing }) {
         </Stacked>
         <State of={state} pill />
       </div>
-      <WaveSteps waves={rollout.waves} />
+      <WaveSteps of={rollout} />
       <p>
         <Situation rollout={rollout} />
       </p>

@@ -1,13 +1,20 @@
 import { CartesianGrid, Line, LineChart, ReferenceDot, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
-import { clock, moment, number } from "../format";
+import { clock, dayAndClock, hour, moment, number } from "../format";
 import { axis, grid, threshold, tooltip } from "../ui/chart";
 import type { Guard } from "./guards";
+import type { Wave } from "./rollout";
 
 const mostDots = 40;
+/** The share of the width that the name of a wave needs. */
+const nameShare = 0.18;
 
-export default function GuardChart({ guard: { name, min, max, readings } }: { guard: Guard }) {
+export default function GuardChart({ guard, waves }: { guard: Guard; waves: readonly Wave[] }) {
+  const { name, min, max, readings } = guard;
   const points = (readings ?? []).map(({ at, value, verdict }) => ({ at: Date.parse(at), value, verdict }));
   const breaches = points.filter(({ verdict }) => verdict === "BREACHED");
+  const from = Math.min(...points.map(({ at }) => at));
+  const to = Math.max(...points.map(({ at }) => at));
+  const starts = waves.flatMap(({ index, startedAt }) => (startedAt ? { index, at: Date.parse(startedAt) } : []));
   return (
     <LineChart
       responsive
@@ -22,12 +29,24 @@ export default function GuardChart({ guard: { name, min, max, readings } }: { gu
         dataKey="at"
         type="number"
         domain={["dataMin", "dataMax"]}
-        tickFormatter={clock}
+        tickFormatter={to - from > 12 * hour ? dayAndClock : clock}
         minTickGap={32}
         {...axis}
       />
-      <YAxis width={48} domain={[min === null ? 0 : "auto", "auto"]} tickCount={4} tickFormatter={number} {...axis} />
+      <YAxis
+        width={48}
+        domain={[min === null ? 0 : "auto", "auto"]}
+        tickCount={4}
+        niceTicks="snap125"
+        tickFormatter={number}
+        {...axis}
+      />
       <Tooltip labelFormatter={(at) => moment(Number(at))} cursor={{ stroke: "var(--edge)" }} {...tooltip} />
+      {starts.map(({ index, at }, order) => {
+        const fits = Math.min(to, starts[order + 1]?.at ?? to) - at >= nameShare * (to - from);
+        const label = { value: `Wave ${index}`, position: "top", textAnchor: "start", ...axis.tick } as const;
+        return <ReferenceLine key={index} x={at} stroke="var(--edge)" label={fits && label} />;
+      })}
       {min !== null && <ReferenceLine y={min} {...threshold(`Min ${number(min)}`)} />}
       {max !== null && <ReferenceLine y={max} {...threshold(`Max ${number(max)}`)} />}
       <Line

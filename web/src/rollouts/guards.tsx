@@ -6,6 +6,7 @@ import { State } from "../ui/state";
 import { Stacked } from "../ui/text";
 import { Ago } from "../ui/time";
 import { bounds, GuardRule } from "./plan-review";
+import type { Wave } from "./rollout";
 
 const GuardChart = lazy(() => import("./guard-chart"));
 
@@ -15,18 +16,18 @@ export const GuardDetail = graphql(
 );
 export type Guard = FragmentOf<typeof GuardDetail>;
 
-export function Guards({ of }: { of: readonly Guard[] }) {
+export function Guards({ of, waves }: { of: readonly Guard[]; waves: readonly Wave[] }) {
   if (of.length === 0) return <Empty title="No guards">Each wave passes on its bake time alone.</Empty>;
   return (
     <div className="guards">
       {of.map((guard) => (
-        <GuardCard key={guard.name} guard={guard} />
+        <GuardCard key={guard.name} guard={guard} waves={waves} />
       ))}
     </div>
   );
 }
 
-function GuardCard({ guard }: { guard: Guard }) {
+function GuardCard({ guard, waves }: { guard: Guard; waves: readonly Wave[] }) {
   const latest = guard.readings?.at(-1);
   const verdict = guard.verdict ?? latest?.verdict;
   return (
@@ -48,7 +49,7 @@ function GuardCard({ guard }: { guard: Guard }) {
       {guard.readings?.some(({ value }) => value !== null) ? (
         <div className="chart low">
           <Suspense fallback={<Loading />}>
-            <GuardChart guard={guard} />
+            <GuardChart guard={guard} waves={waves} />
           </Suspense>
         </div>
       ) : (

@@ -5,7 +5,7 @@ import { Icon } from "../ui/icon";
 import { Status } from "../ui/state";
 import { Meter } from "../ui/text";
 import { Elapsed, useNow } from "../ui/time";
-import { bakeMs, waveSummary, waveTone } from "./rollout";
+import { bakeMs, type Row, waveSummary, waveTone } from "./rollout";
 
 export const WaveDetail = graphql(`
   fragment WaveDetail on RolloutWave {
@@ -18,12 +18,12 @@ type Wave = FragmentOf<typeof WaveDetail>;
 
 const instancesAtFirst = 24;
 
-export function Ladder({ waves }: { waves: readonly Wave[] }) {
+export function Ladder({ waves, state }: { waves: readonly Wave[]; state: Row["state"] }) {
   const total = (some: readonly Wave[]) => some.reduce((sum, wave) => sum + (wave.instanceCounts?.total ?? 0), 0);
   return (
     <ol className="ladder">
       {waves.map((wave, at) => (
-        <li key={wave.index} data-tone={waveTone(wave.state)}>
+        <li key={wave.index} data-tone={waveTone(wave.state, state)}>
           <span className="ladder-mark" aria-hidden="true">
             {wave.index}
           </span>
@@ -31,7 +31,7 @@ export function Ladder({ waves }: { waves: readonly Wave[] }) {
             <div className="between">
               <div className="wrap">
                 <h3>Wave {wave.index}</h3>
-                <Status tone={waveTone(wave.state)}>{words(wave.state)}</Status>
+                <Status tone={waveTone(wave.state, state)}>{words(wave.state)}</Status>
               </div>
               <small>
                 {total(waves) > 0 && `To ${percent(total(waves.slice(0, at + 1)) / total(waves))} · `}

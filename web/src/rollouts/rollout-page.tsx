@@ -3,7 +3,7 @@ import { graphql, More, type ResultOf } from "../api/graphql";
 import { mapPart, part } from "../api/part";
 import { useRead } from "../api/read";
 import { ProposalChip, ProposalChips } from "../changes/proposal";
-import { duration, second } from "../format";
+import { duration, second, shortId } from "../format";
 import { Actions } from "../ui/actions";
 import { useAddress } from "../ui/address";
 import { History, HistoryPage } from "../ui/history";
@@ -87,11 +87,13 @@ export default function RolloutPage() {
       <Standing rollout={rollout} />
       <Split aside={aside}>
         <Panel title="Waves">
-          <Loaded part={part(answer, "rollout", "ladder")}>{(waves) => <Ladder waves={waves} />}</Loaded>
+          <Loaded part={part(answer, "rollout", "ladder")}>
+            {(waves) => <Ladder waves={waves} state={rollout.state} />}
+          </Loaded>
         </Panel>
         <Panel title="Guards" padded={!rollout.guards}>
           <Loaded part={part(answer, "rollout", "guards")} missing={<Json value={rollout.guardsJson} />}>
-            {(guards) => <Guards of={guards} />}
+            {(guards) => <Guards of={guards} waves={rollout.waves ?? []} />}
           </Loaded>
         </Panel>
         <History part={part(answer, "rollout", "history")} />
@@ -130,7 +132,7 @@ function Standing({ rollout }: { rollout: Rollout }) {
 function PlanFacts({ rollout }: { rollout: Rollout }) {
   const release = (target: Rollout["target"]) =>
     target?.releaseId ? (
-      <Copyable text={target.releaseId} shown={target.releaseId.slice(-8)} />
+      <Copyable text={target.releaseId} shown={shortId(target.releaseId)} />
     ) : (
       <Ref kind="release" id={target?.assetReleaseId} />
     );
@@ -153,7 +155,7 @@ function PlanFacts({ rollout }: { rollout: Rollout }) {
         Ended: rollout.completedAt && <When at={rollout.completedAt} />,
         Deadline:
           rollout.progressDeadlineSeconds && `${duration(rollout.progressDeadlineSeconds * second)} without progress`,
-        Id: <Copyable text={rollout.id} />,
+        Id: <Copyable text={rollout.id} shown={shortId(rollout.id)} />,
       }}
     />
   );

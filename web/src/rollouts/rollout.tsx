@@ -64,23 +64,24 @@ export function RolloutChips({ of }: { of: readonly FragmentOf<typeof RolloutChi
 const mostStepsWithIcons = 10;
 
 /** The waves in a row, each in its state. */
-export function WaveSteps({ waves }: { waves: Row["waves"] }) {
+export function WaveSteps({ of: { waves, state: standing } }: { of: Pick<Row, "waves" | "state"> }) {
   if (!waves) return <Nothing />;
   const label = waves.map(({ index, state }) => `Wave ${index}: ${words(state).toLowerCase()}`);
   return (
     <span className="wave-steps" role="img" aria-label={label.join(", ")}>
       {waves.map(({ index, state }, at) => (
-        <span key={index} data-tone={waveTone(state)} title={label[at]}>
-          {waves.length <= mostStepsWithIcons && <Icon name={waveTone(state)} />}
+        <span key={index} data-tone={waveTone(state, standing)} title={label[at]}>
+          {waves.length <= mostStepsWithIcons && <Icon name={waveTone(state, standing)} />}
         </span>
       ))}
     </span>
   );
 }
 
-/** A pending wave waits for its turn, not for a person, so it asks for no attention. */
-export function waveTone(state: string) {
-  return state === "PENDING" ? "idle" : toneOf(state);
+/** A pending wave waits for its turn, not for a person, so it asks for no attention. A paused one does not move. */
+export function waveTone(state: string, rollout?: Row["state"]) {
+  const tone = state === "PENDING" ? "idle" : toneOf(state);
+  return tone === "busy" && rollout === "PAUSED" ? "held" : tone;
 }
 
 export const rolloutColumns: Column<Row>[] = [
@@ -95,7 +96,7 @@ export const rolloutColumns: Column<Row>[] = [
     ),
   },
   { header: "State", cell: ({ state }) => <State of={state} /> },
-  { header: "Waves", cell: ({ waves }) => <WaveSteps waves={waves} /> },
+  { header: "Waves", cell: (rollout) => <WaveSteps of={rollout} /> },
   { header: "Run", cell: ({ id, sourceRun }) => <Ref kind="run" id={sourceRun?.id} focus={id} /> },
   { header: "Planned by", cell: ({ requestedBy }) => requestedBy },
   { header: "Started", kind: "figure", cell: ({ startedAt }) => <Ago at={startedAt} /> },

@@ -1,19 +1,16 @@
 import "@xyflow/react/dist/base.css";
-import { Link } from "@tanstack/react-router";
 import { Controls, type Edge, Handle, type Node, type NodeProps, Position, ReactFlow } from "@xyflow/react";
-import { Icon } from "../ui/icon";
-import { pageOf } from "../ui/refs";
-import { Status, toneOf } from "../ui/state";
 import { type Branch, layOut } from "./lineage";
+import { LineageBox } from "./lineage-view";
 
 type Box = Node<{ branch: Branch; root: boolean }, "box">;
 
-const boxHeight = 46;
-const rowPitch = 54;
+const boxHeight = 44;
+const rowPitch = 50;
 const columnGap = 64;
-const tallestPx = 760;
+const tallestPx = 900;
 const nodeTypes = { box: BoxNode };
-// On a phone the whole graph would be too small to read, so it is panned instead.
+// A graph that would have to be too small to read is panned instead.
 const fit = { padding: "20px", maxZoom: 1, minZoom: 0.7 } as const;
 
 function widthOf({ icon }: Branch): number {
@@ -60,28 +57,11 @@ export default function LineageGraph({ root }: { root: Branch }) {
 }
 
 function BoxNode({ data: { branch, root } }: NodeProps<Box>) {
-  const { icon, title, detail, state, target, children } = branch;
-  const content = (
-    <>
-      <Icon name={icon} />
-      <span>
-        <strong>{title}</strong>
-        <small>{state ? <Status tone={toneOf(state)}>{detail}</Status> : detail}</small>
-      </span>
-    </>
-  );
-  const shared = { className: "lineage-box", title, "data-tone": state && toneOf(state) };
   return (
     <>
       {!root && <Handle type="target" position={Position.Left} isConnectable={false} />}
-      {target ? (
-        <Link {...shared} {...pageOf(target)} resetScroll={target.kind !== "run"}>
-          {content}
-        </Link>
-      ) : (
-        <div {...shared}>{content}</div>
-      )}
-      {children.length > 0 && <Handle type="source" position={Position.Right} isConnectable={false} />}
+      <LineageBox branch={branch} />
+      {branch.children.length > 0 && <Handle type="source" position={Position.Right} isConnectable={false} />}
     </>
   );
 }

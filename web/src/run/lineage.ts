@@ -58,7 +58,9 @@ export function lineageOf(runId: string, attempts: readonly Attempt[]): Branch {
 function branchOf(step: Step): Branch {
   const { id, kind, title, state } = step;
   const target: Target = { kind: kind === "wave" ? "rollout" : kind, id: step.of.id };
-  return { key: id, icon: stepIcons[kind], title, detail: words(state), state, target, children: childrenOf(step) };
+  // A pipeline runs many times under one name, so its commit tells the runs apart.
+  const detail = kind === "pipelineRun" ? `${words(state)} · ${step.detail}` : words(state);
+  return { key: id, icon: stepIcons[kind], title, detail, state, target, children: childrenOf(step) };
 }
 
 function childrenOf({ kind, of, id, children }: Step): Branch[] {

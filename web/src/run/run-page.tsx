@@ -2,20 +2,21 @@ import { Link, useParams } from "@tanstack/react-router";
 import { lazy, Suspense } from "react";
 import { distinct, part } from "../api/part";
 import { useRead } from "../api/read";
-import { duration, moment, second, sentence, shortId } from "../format";
-import { rolloutActions } from "../rollouts/commands";
-import { RowActions } from "../ui/actions";
+import { duration, moment, second, shortId } from "../format";
 import { useAddress } from "../ui/address";
 import { Absent, Page, type Place } from "../ui/page";
 import { Empty, Gaps, Loading, Panel, Unavailable } from "../ui/panel";
 import { Ref } from "../ui/refs";
-import { Notice } from "../ui/state";
+import { Tag } from "../ui/state";
 import { Copyable } from "../ui/text";
 import { useNow } from "../ui/time";
+import { useIsPhone } from "../ui/width";
+import { Concerns } from "./concerns";
 import { Journey, type Lists } from "./journey";
 import { lineageOf } from "./lineage";
+import { LineageTree } from "./lineage-view";
 import { type Run, RunQuery } from "./query";
-import { foldedScale } from "./scale";
+import { scaleOf } from "./scale";
 import { byAttempt, momentsOf, stepsOf } from "./steps";
 import { Timeline } from "./timeline";
 
@@ -31,6 +32,7 @@ export default function RunPage() {
   const calls = params.calls === "all" ? callsAtMost : callsAtFirst;
   const answer = useRead(RunQuery, { id, calls }, { everyMs: 5 * second });
   const now = useNow();
+  const isPhone = useIsPhone();
   const run = answer.data?.run;
   if (!run) return <Absent noun="Run" parent={runs} part={part(answer, "run")} asked={[answer]} />;
 
@@ -45,10 +47,13 @@ export default function RunPage() {
   const steps = stepsOf(run);
   const attempts = byAttempt(steps);
   const moments = momentsOf(steps, now);
-  const scale = foldedScale(moments);
+  const scale = scaleOf(moments);
   const began = moments.length > 0 ? scale.start : undefined;
   const project = [run.leases, run.invocations, run.proposals].map((list) => list?.nodes[0]?.project).find(Boolean);
   const agent = run.proposals?.nodes[0]?.agentRelease;
+  const name = `Run ${shortId(run.id)}`;
+  const change = run.proposals?.nodes[0]?.title;
+  const lineage = lineageOf(run.id, attempts);
 
   const summary = (
     <span className="dotted">
@@ -73,21 +78,9 @@ export default function RunPage() {
     </Empty>
   );
   return (
-    <Page title={`Run ${shortId(run.id)}`} parent={runs} summary={summary} asked={[answer]}>
+    <Page title={change ?? name} badge={change && <Tag>{name}</Tag>} parent={runs} summary={summary} asked={[answer]}>
       <Journey lists={lists} run={run} began={began} />
-      {run.rollouts?.nodes.map(
-        (rollout) =>
-          rollout.state === "HALTED" && (
-            <Notice
-              key={rollout.id}
-              tone="bad"
-              title={`Its rollout of ${rollout.productId} has halted`}
-              tools={<RowActions {...rolloutActions(rollout, "next")} />}
-            >
-              {rollout.halt && sentence(rollout.halt.message)}
-            </Notice>
-          ),
-      )}
+      <Concerns steps={steps} />
       <Panel title="Timeline" note="Select a step for its details">
         {steps.length === 0 ? (
           nothing
@@ -108,7 +101,7 @@ export default function RunPage() {
       {steps.length > 0 && (
         <Panel title="Lineage" note="What each attempt used, changed and shipped">
           <Suspense fallback={<Loading />}>
-            <LineageGraph root={lineageOf(run.id, attempts)} />
+            {isPhone ? <LineageTree branches={lineage.children} /> : <LineageGraph root={lineage} />}
           </Suspense>
         </Panel>
       )}

@@ -1,3 +1,5 @@
+import { day, hour, minute, second } from "../format";
+
 /** Maps times to shares of the timeline's width, from 0 to 1. */
 export interface Scale {
   start: number;
@@ -12,15 +14,43 @@ export interface Scale {
 /** The share of the width that a stretch in which nothing begins or ends may take, given enough others. */
 const longestShare = 0.05;
 const tickSpacing = 0.15;
+/** An even scale will do while the median stretch has this share of it. */
+const legibleShare = 0.01;
+const roundLengths = [
+  ...[1, 2, 5, 10, 15, 30].flatMap((count) => [count * second, count * minute]),
+  ...[1, 2, 3, 6, 12].map((count) => count * hour),
+].sort((a, b) => a - b);
+
+/** An even scale if the steps can be told apart on one, and otherwise a folded one. */
+export function scaleOf(moments: readonly number[]): Scale {
+  const times = [...new Set(moments)].sort((a, b) => a - b);
+  const start = times[0] ?? 0;
+  const end = times.at(-1) ?? start;
+  const lengths = gapsOf(times).map(({ from, to }) => to - from);
+  const median = lengths.sort((a, b) => a - b)[Math.floor(lengths.length / 2)] ?? 0;
+  return median >= legibleShare * (end - start) ? evenScale(start, end) : foldedScale(times);
+}
+
+function gapsOf(times: readonly number[]) {
+  return times.slice(1).map((to, index) => ({ from: times[index] ?? to, to }));
+}
+
+function evenScale(start: number, end: number): Scale {
+  const at = (time: number) => (end > start ? (time - start) / (end - start) : 0);
+  const least = tickSpacing * (end - start);
+  const step = roundLengths.find((length) => length >= least) ?? Math.ceil(least / day) * day;
+  const ticks = [start];
+  for (let time = start + step; time < end && at(time) <= 1 - tickSpacing / 2; time += step) ticks.push(time);
+  return { start, end, at, ticks, folds: [] };
+}
 
 /**
  * A run's calls take seconds and its rollout takes hours, so on an even scale the calls would vanish.
  * This one is even too, except that it shortens each long stretch between two moments to the same width.
  */
-export function foldedScale(moments: readonly number[]): Scale {
-  const times = [...new Set(moments)].sort((a, b) => a - b);
+function foldedScale(times: readonly number[]): Scale {
   const start = times[0] ?? 0;
-  const gaps = times.slice(1).map((to, index) => ({ from: times[index] ?? start, to }));
+  const gaps = gapsOf(times);
   const longest = longestDrawn(gaps.map(({ from, to }) => to - from));
 
   const offsets = new Map([[start, 0]]);

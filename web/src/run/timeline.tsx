@@ -66,6 +66,9 @@ export function Timeline({ attempts, ...shared }: Props) {
         <span>
           <span className="bar waits" data-tone="quiet" /> Waiting for room or approval
         </span>
+        <span>
+          <span className="bar" data-tone="quiet" data-open /> Not over yet
+        </span>
         {scale.folds.length > 0 && (
           <span>
             <span className="fold" /> A long stretch, drawn shorter

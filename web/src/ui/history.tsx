@@ -1,6 +1,6 @@
 import { type FragmentOf, graphql, More } from "../api/graphql";
 import type { Part } from "../api/part";
-import { sentence, shortId, words } from "../format";
+import { deed, sentence, shortId } from "../format";
 import { Empty, Panel } from "./panel";
 import { State } from "./state";
 import { Paged } from "./table";
@@ -25,11 +25,7 @@ export function History({ part }: { part: Part<FragmentOf<typeof HistoryPage>> }
             {entries.map((entry) => (
               <li key={entry.id}>
                 <div className="feed-head">
-                  {entry.toState ? (
-                    <State of={entry.toState} />
-                  ) : (
-                    <strong>{words(entry.action.replace(".", "_"))}</strong>
-                  )}
+                  {entry.toState ? <State of={entry.toState} /> : <strong>{deed(entry.action)}</strong>}
                   <span className="muted" title={entry.actor}>
                     by {entry.actor.split(":").map(shortId).join(":")}
                   </span>

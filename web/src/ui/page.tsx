@@ -53,7 +53,7 @@ export function Page({ title, parent, badge, summary, actions, tabs, asked, chil
         <div className="tools">
           {actions}
           {asked.length > 0 && (
-            <a className="button quiet" href={linkTo(asked)} target="_blank" rel="noreferrer">
+            <a className="button quiet graphiql" href={linkTo(asked)} target="_blank" rel="noreferrer">
               <Icon name="code" />
               Open in GraphiQL
             </a>

@@ -4,7 +4,7 @@ import { Icon } from "./icon";
 import type { Tone } from "./state";
 
 export function Nothing() {
-  return <span className="muted">–</span>;
+  return <span className="muted nothing">–</span>;
 }
 
 /** A cell's main text, with a quieter line below. */
