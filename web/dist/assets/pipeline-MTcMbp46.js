@@ -1,0 +1,10 @@
+import{Bt as e,En as t,Gt as n,It as r,Mt as i,Nt as a,Pt as o,Ut as s,Vn as c,Wt as l,ft as u,kn as d,ln as f,on as p,pt as m,sn as h,zn as g,zt as _}from"./dashboard-Bu6-HwOq.js";import{a as v}from"./preload-helper-BIIfyhQC.js";var y=v(),b=c(`
+  fragment PipelineDetail on PipelineRun {
+    id definitionRef externalRunRef repository branch commit url state startedAt completedAt
+    stages { key name state startedAt completedAt url }
+    results { kind passed }
+  }
+`),x=c(`fragment PipelinePage on PipelineRunConnection {
+    nodes { id definitionRef commit state startedAt completedAt results { kind passed } proposal { ...ProposalChip } }
+    pageInfo { ...More }
+  }`,[u,g]);function S({definitionRef:e}){return e.replace(/^\.github\/workflows\//,``)}var C=[{header:`Pipeline`,cell:e=>y.jsx(n,{below:y.jsx(`code`,{children:t(e.commit)}),children:y.jsx(r,{kind:`pipelineRun`,id:e.id,children:S(e)||void 0})})},{header:`State`,cell:({state:e})=>y.jsx(p,{of:e})},{header:`Results`,cell:({results:e})=>y.jsx(w,{of:e})},{header:`Proposal`,cell:({proposal:e})=>y.jsx(m,{of:e?[{...e,mergedCommit:null}]:[]})},{header:`Started`,kind:`figure`,cell:({startedAt:e})=>y.jsx(i,{at:e})},{header:`Took`,kind:`figure`,cell:({startedAt:e,completedAt:t})=>y.jsx(a,{from:e,to:t})}];function w({of:e}){if(!e?.length)return y.jsx(s,{});let t=e.filter(({passed:e})=>!e).map(({kind:e})=>d(e));return t.length>0?y.jsxs(h,{tone:`bad`,children:[t.join(`, `),` failed`]}):`${e.length} passed`}function T({pipeline:n}){let r=n.stages?.filter(({state:e})=>f(e)===`bad`)??[];return y.jsx(e,{of:{Results:y.jsx(w,{of:n.results}),"Failed stages":r.map(({name:e})=>e).join(`, `)||null,"At the provider":y.jsx(l,{to:n.url,children:n.externalRunRef}),Definition:y.jsx(`code`,{children:n.definitionRef}),Repository:n.repository,Branch:n.branch&&y.jsx(`code`,{children:n.branch}),Commit:n.commit?y.jsx(_,{text:n.commit,shown:t(n.commit)}):null,Started:y.jsx(o,{at:n.startedAt}),Ended:n.completedAt&&y.jsx(o,{at:n.completedAt}),Id:y.jsx(_,{text:n.id})}})}export{S as a,C as i,T as n,x as r,b as t};

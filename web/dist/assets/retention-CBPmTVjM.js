@@ -1,5 +1,0 @@
-import{A as e,Mn as t,fn as n,hn as r,ot as i,pn as a,zn as o}from"./dashboard-WhenK1v6.js";import{a as s}from"./preload-helper-BIIfyhQC.js";var c=s(),l=o(`
-  query Retention {
-    retention { leaseDays placementDays invocationYears proposalYears pipelineRunYears webhookDeliveryDays }
-  }
-`);function u(e){let{data:i}=t(l,{},{pause:!e,everyMs:r}),o=e&&i?.retention?.[e];if(!o)return null;let[s,c]=e.endsWith(`Years`)?[`year`,365*a]:[`day`,a];return{text:n(o,s),covers:e=>e>Date.now()-o*c}}function d({period:e}){let t=u(e);return t&&`They are kept for ${t.text}.`}function f({noun:t,period:n,children:r}){let{params:a,during:o}=e(),s=u(n);return s&&o?.to&&!s.covers(Date.parse(o.to))?c.jsxs(i,{icon:`archive`,title:`Older than retention`,children:[`There may have been `,t,` on that day, but they are kept for `,s.text,`.`]}):Object.keys(a).length>0?c.jsxs(i,{icon:`search`,title:`No ${t} match`,children:[`Try fewer filters. `,c.jsx(d,{period:n})]}):c.jsxs(i,{title:`No ${t}`,children:[r,` `,c.jsx(d,{period:n})]})}export{f as n,u as r,d as t};
