@@ -166,8 +166,12 @@ func readArms(ctx context.Context, arms []arm, parents batch) ([]numbered, error
 		case c.name == ddl.SQLServer:
 			from = table + " CROSS APPLY " + from
 		}
-		return fmt.Sprintf(`%sSELECT %s, %s FROM %s ORDER BY "segment", %s`,
-			with, n, columnList(c.selected()), from, c.orderBy(q.sortKeys(c.table))), nil
+		text := fmt.Sprintf(`%sSELECT %s, %s FROM %s ORDER BY "segment", %s`,
+			with, n, columnList(c.selected()), from, c.orderBy(q.sortKeys(c.table)))
+		if table == "" && len(arms) > 1 && c.name != ddl.SQLServer { // the caller drops any rows past the limit
+			text += " LIMIT " + strconv.Itoa(q.limit)
+		}
+		return text, nil
 	}, true, q.clauses(q.scope.db.binding).selected())
 }
 

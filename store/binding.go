@@ -86,7 +86,10 @@ type table struct {
 	byName  map[string]*column
 	tenant  *column
 	// key is the primary key without the tenant.
-	key []*column
+	key      []*column
+	keyNames []string
+	// fingerprint is that of a query for all rows.
+	fingerprint string
 }
 
 // column is a struct field with the column that it maps to.
@@ -104,7 +107,7 @@ func (b *binding) OnTable(model *schema.Table) {
 		return // a struct embedded in a row
 	}
 	name := strings.Replace(row.TableName(), "{Service}", strings.ToUpper(b.service[:1])+b.service[1:], 1)
-	t := &table{Table: b.schema.Table(name), byName: map[string]*column{}}
+	t := &table{Table: b.schema.Table(name), byName: map[string]*column{}, fingerprint: name + " " + model.Type.Name()}
 	if t.Table == nil {
 		panic(fmt.Sprintf("store: %s has no table %s", b.service, name))
 	}
@@ -125,7 +128,7 @@ func (b *binding) OnTable(model *schema.Table) {
 	t.tenant = t.column(ddl.TenantColumn)
 	for _, name := range t.PrimaryKey.Columns {
 		if name != ddl.TenantColumn {
-			t.key = append(t.key, t.column(name))
+			t.key, t.keyNames = append(t.key, t.column(name)), append(t.keyNames, name)
 		}
 	}
 	b.tables.Store(model.Type, t)

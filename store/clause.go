@@ -70,6 +70,9 @@ func (c clauses) selective(column *column, test string) string {
 }
 
 func (c clauses) literal(value any) string {
+	if id, isGUID := value.(uuid.UUID); isGUID && c.name != ddl.SQLServer { // as bun writes it, at a tenth of the cost
+		return "'" + id.String() + "'"
+	}
 	return string(c.builder.QueryGen().Append(nil, value))
 }
 

@@ -117,15 +117,16 @@ func IfAny[V any](column string, values []V) Cond {
 }
 
 // flatten lists the conditions that must all hold, without the empty ones.
-func flatten(conds []Cond) []Cond {
-	flat := make([]Cond, 0, len(conds))
-	for _, cond := range conds {
-		switch cond.op {
+func flatten(conds []Cond) []Cond { return appendFlat(nil, conds) }
+
+func appendFlat(flat, conds []Cond) []Cond {
+	for i := range conds {
+		switch conds[i].op {
 		case opTrue:
 		case opAnd:
-			flat = append(flat, flatten(cond.parts)...)
+			flat = appendFlat(flat, conds[i].parts)
 		default:
-			flat = append(flat, cond)
+			flat = append(flat, conds[i])
 		}
 	}
 	return flat

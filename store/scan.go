@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"fmt"
 	"reflect"
+
+	"github.com/google/uuid"
 )
 
 // cell scans one column into the row that its reader is on.
@@ -14,13 +16,38 @@ type cell struct {
 }
 
 func (c *cell) Scan(src any) error {
-	if text, ok := src.(string); ok {
-		c.reader.bytes += len(text)
+	switch src := src.(type) {
+	case nil:
+		return nil // the row is new
+	case string:
+		c.reader.bytes += len(src)
+		if c.codes == nil && setText(c.reader.row.FieldByIndex(c.field.Index), src) {
+			return nil
+		}
 	}
 	if err := c.field.ScanValue(c.reader.row, src); err != nil {
 		return fmt.Errorf("reading %s: %w", c.Name, err)
 	}
 	return nil
+}
+
+// setText is a short cut past bun's reflection for the commonest cells. It reports whether it applied.
+func setText(field reflect.Value, text string) bool {
+	var err error
+	switch dest := field.Addr().Interface().(type) {
+	case *string:
+		*dest = text
+	case **string:
+		*dest = new(text)
+	case *uuid.UUID:
+		*dest, err = uuid.Parse(text)
+	case **uuid.UUID:
+		*dest = new(uuid.UUID)
+		**dest, err = uuid.Parse(text)
+	default:
+		return false
+	}
+	return err == nil
 }
 
 type rowReader struct {

@@ -27,7 +27,7 @@ func newSelector(r Reader, rowType reflect.Type) selector {
 }
 
 func (q selector) and(conds ...Cond) selector {
-	q.where = slices.Concat(q.where, flatten(conds))
+	q.where = appendFlat(slices.Clip(q.where), conds)
 	return q
 }
 
@@ -51,7 +51,10 @@ func (q selector) clauses(b *binding) clauses {
 // first word is the table's name.
 func (q selector) Fingerprint() string {
 	c := q.clauses(q.scope.db.binding)
-	parts := append([]string{c.table.Name, q.rowType.Name(), strconv.Itoa(q.limit)}, q.order...)
+	if len(q.where) == 0 && len(q.order) == 0 && q.limit < 0 {
+		return c.table.fingerprint
+	}
+	parts := append([]string{c.table.fingerprint, strconv.Itoa(q.limit)}, q.order...)
 	for _, cond := range q.where {
 		parts = append(parts, c.cond(cond))
 	}
@@ -59,14 +62,7 @@ func (q selector) Fingerprint() string {
 }
 
 // KeyColumns returns the table's primary key without the tenant.
-func (q selector) KeyColumns() []string {
-	key := q.table().key
-	names := make([]string, len(key))
-	for i, column := range key {
-		names[i] = column.Name
-	}
-	return names
-}
+func (q selector) KeyColumns() []string { return slices.Clone(q.table().keyNames) }
 
 // Absent reports whether the table is one of our own, which an attached database lacks.
 func (q selector) Absent() bool { return q.table().absent }

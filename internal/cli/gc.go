@@ -11,7 +11,7 @@ import (
 
 // How much garbage may gather between collections. The subgraphs allocate far more than the gateway.
 const (
-	gatewayHeadroom  = 16 << 20
+	gatewayHeadroom  = 8 << 20
 	servicesHeadroom = 64 << 20
 )
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"math"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
@@ -48,22 +47,13 @@ func observed(t testing.TB, r *rig.Rig, observe func(service, statement string))
 func TestBoardSendsAsManyStatementsForTwentyRolloutsAsForTwo(t *testing.T) {
 	var statements atomic.Int64
 	c := observed(t, seeded(t), func(string, string) { statements.Add(1) })
-	// Timing can only split a batch, so the least of several tries is the true number.
-	fewest := func(rollouts string, goal int64) int64 {
-		least := int64(math.MaxInt64)
-		for try := 0; try < 200 && least > goal; try++ {
-			statements.Store(0)
-			r := c.Do(strings.Replace(rig.Question("Board"), "rollouts(first: 20)", "rollouts(first: "+rollouts+")", 1), nil).OK()
-			if got := len(r.Texts("rollouts.nodes.*.id")); fmt.Sprint(got) != rollouts {
-				t.Fatalf("%d rollouts, want %s", got, rollouts)
-			}
-			least = min(least, statements.Load())
+	for _, rollouts := range []int{2, 20} {
+		statements.Store(0)
+		r := c.Do(strings.Replace(rig.Question("Board"), "rollouts(first: 20)", fmt.Sprintf("rollouts(first: %d)", rollouts), 1), nil).OK()
+		const tables = 9 // rollouts, waves, leases, worker pools, placements, compute pools, invocations, proposals, pipeline runs
+		if got := len(r.Texts("rollouts.nodes.*.id")); got != rollouts || statements.Load() != tables {
+			t.Errorf("%d statements for %d rollouts, want %d for %d", statements.Load(), got, tables, rollouts)
 		}
-		return least
-	}
-	const tables = 9 // rollouts, waves, leases, worker pools, placements, compute pools, invocations, proposals, pipeline runs
-	if two, twenty := fewest("2", tables), fewest("20", tables); two != tables || twenty != tables {
-		t.Errorf("%d statements for 2 rollouts and %d for 20, want %d for each", two, twenty, tables)
 	}
 }
 

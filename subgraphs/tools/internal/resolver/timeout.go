@@ -81,6 +81,9 @@ func currentPage[T any](ctx context.Context, page *graph.Connection[*T], mayBeSt
 
 // inStates holds for the calls that read as one of the states, or for all if there are none.
 func inStates(ctx context.Context, states []domain.InvocationState) store.Cond {
+	if len(states) == 0 {
+		return store.Cond{}
+	}
 	late, isRead := repo.PastDeadline(load.Now(ctx)), store.Eq("EffectiveClass", domain.Read)
 	var storedAsRunning []store.Cond
 	for _, reading := range []struct {
