@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/internal/wire"
 )
 
@@ -99,7 +100,13 @@ func (tx *Tx) run(ctx context.Context, work func(*Tx) error) (err error) {
 		return ctx.Err()
 	}
 	tx.tx = &session{}
-	if tx.tx.Tx, err = database.writers.BeginTx(ctx, nil); err != nil {
+	lifetime := ctx
+	if database.dialect == ddl.SQLServer {
+		// The driver pools a connection whose BEGIN was cancelled with the transaction still open, and
+		// the next one may nest in it and never commit. Statements are still cancelled by ctx.
+		lifetime = context.WithoutCancel(ctx)
+	}
+	if tx.tx.Tx, err = database.writers.BeginTx(lifetime, nil); err != nil {
 		return explain(ctx, "begin", err)
 	}
 	defer func() { _ = tx.tx.Rollback() }() // does nothing after a commit

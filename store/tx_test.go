@@ -1,11 +1,13 @@
 package store_test
 
 import (
+	"context"
 	"errors"
 	"net"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/dbtest"
@@ -179,5 +181,20 @@ func TestNothingIsStoredAfterAStatementHasFailed(t *testing.T) {
 	})
 	if rows := all(t, store.From[lease](db.Tenant("acme"))); err == nil || len(rows) > 0 {
 		t.Errorf("left %v; error %v", rows, err)
+	}
+}
+
+func TestACancelledTransactionDoesNotSwallowTheNext(t *testing.T) {
+	const rounds = 60
+	url := dbtest.URL(t)
+	db := openCapacity(t, store.Config{URL: url, MaxConnections: 1})
+	for i := range rounds { // so that some are cancelled just as they begin
+		ctx, cancel := context.WithTimeout(t.Context(), time.Duration(i)*5*time.Microsecond)
+		_ = db.Write(ctx, "acme", func(*store.Tx) error { return context.Canceled })
+		cancel()
+		insert(t, db, "acme", newLease(nil))
+	}
+	if got := len(all(t, store.From[lease](dbtest.Open(t, "capacity", store.Config{URL: url}).Tenant("acme")))); got != rounds {
+		t.Errorf("%d of %d commits were stored", got, rounds)
 	}
 }
