@@ -23,7 +23,7 @@ func (p *program) tuneGC(headroom uint64) {
 	}
 	if text, err := os.ReadFile("/sys/fs/cgroup/memory.max"); err == nil {
 		if limit, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
-			debug.SetMemoryLimit(limit / 10 * 9)
+			debug.SetMemoryLimit(limit / 4 * 3)
 		}
 	}
 	retuneGC(headroom)

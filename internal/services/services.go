@@ -20,17 +20,7 @@ import (
 
 // All returns the services, in the order in which a run meets them.
 func All() []service.Service {
-	return []service.Service{
-		capacity.New(),
-
-		compute.New(),
-
-		tools.New(),
-
-		pipelines.New(),
-
-		rollouts.New(),
-	}
+	return []service.Service{capacity.New(), compute.New(), tools.New(), pipelines.New(), rollouts.New()}
 }
 
 // Seed fills every service's tables, which must be empty, with that many runs of history ending at

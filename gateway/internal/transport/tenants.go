@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/rungraph/rungraph/internal/limits"
 	"github.com/rungraph/rungraph/internal/wire"
@@ -18,6 +19,7 @@ type tenants struct {
 	mu sync.Mutex
 	// loads has an entry only while the tenant has something open.
 	loads map[string]*load
+	crowd crowd
 }
 
 type load struct {
@@ -27,7 +29,12 @@ type load struct {
 	queue list.List
 	// waiting counts the queue by lane.
 	waiting [2]int
+	// rechecking is set while a timer will look at the queue again.
+	rechecking bool
+	lastStart  time.Time
 }
+
+func (l *load) start() { l.running, l.lastStart = l.running+1, time.Now() }
 
 // lane says whose allowance a waiting request uses. Thousands of subscribers reconnect at once
 // after a restart, and must neither be refused nor fill the queue for ordinary requests.
@@ -39,7 +46,7 @@ const (
 )
 
 func newTenants(limits limits.Limits, telemetry *telemetry) *tenants {
-	return &tenants{limits: limits, telemetry: telemetry, loads: map[string]*load{}}
+	return &tenants{limits: limits, telemetry: telemetry, loads: map[string]*load{}, crowd: newCrowd()}
 }
 
 // tenantOf returns whose share a request uses. Where nobody is authenticated, each Authorization
@@ -55,8 +62,9 @@ func tenantOf(request *wire.Request) string {
 func (t *tenants) admit(ctx context.Context, tenant string, lane lane) *wire.Refusal {
 	t.mu.Lock()
 	load := t.load(tenant)
-	if load.running < t.limits.TenantRequests {
-		load.running++
+	t.crowd.arrived(tenant)
+	if load.queue.Len() == 0 && t.hasRoom(tenant, load) {
+		load.start()
 		t.mu.Unlock()
 		return nil
 	}
@@ -67,6 +75,7 @@ func (t *tenants) admit(ctx context.Context, tenant string, lane lane) *wire.Ref
 	turn := make(chan struct{})
 	place := load.queue.PushBack(turn)
 	load.waiting[lane]++
+	t.recheckSoon(tenant, load)
 	t.mu.Unlock()
 
 	t.telemetry.queued.add(ctx, 1)
@@ -103,12 +112,35 @@ func (t *tenants) release(tenant string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	load := t.loads[tenant]
-	if next := load.queue.Front(); next != nil {
-		close(load.queue.Remove(next).(chan struct{}))
+	load.running--
+	t.promote(tenant, load)
+	t.forgetIdle(tenant, load)
+}
+
+func (t *tenants) hasRoom(tenant string, load *load) bool {
+	return load.running < t.limits.TenantRequests && !t.crowd.holdsBack(tenant, load)
+}
+
+func (t *tenants) promote(tenant string, load *load) {
+	for load.queue.Len() > 0 && t.hasRoom(tenant, load) {
+		load.start()
+		close(load.queue.Remove(load.queue.Front()).(chan struct{}))
+	}
+	t.recheckSoon(tenant, load)
+}
+
+// recheckSoon serves a queue that is held back although no request may end to release it.
+func (t *tenants) recheckSoon(tenant string, load *load) {
+	if load.rechecking || load.queue.Len() == 0 || load.running == t.limits.TenantRequests {
 		return
 	}
-	load.running--
-	t.forgetIdle(tenant, load)
+	load.rechecking = true
+	time.AfterFunc(recheckAfter, func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		load.rechecking = false
+		t.promote(tenant, load)
+	})
 }
 
 // subscribe counts a subscription. Unless it refuses, unsubscribe must follow.

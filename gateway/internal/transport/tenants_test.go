@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -104,4 +105,35 @@ func TestTenantSubscriptionLimit(t *testing.T) {
 	f.awaitLoad(t, func(l *load) bool { return l.subscriptions == 0 })
 	socket.subscribe("2", aSubscription)
 	socket.expect(wiretest.Tick(1))
+}
+
+func TestABusyServerHoldsATenantToItsShareOnlyAmongOthers(t *testing.T) {
+	f := serve(t, newGate())
+	all := f.tenants
+	var busy atomic.Bool
+	busy.Store(true)
+	all.crowd.share, all.crowd.longestHold, all.crowd.busy = 2, time.Hour, busy.Load
+	admit := func(tenant string) {
+		if refusal := all.admit(t.Context(), tenant, requestLane); refusal != nil {
+			t.Error(refusal)
+		}
+	}
+	for range 3 {
+		admit("acme")
+	}
+	admit("globex")
+
+	var held sync.WaitGroup
+	held.Go(func() { admit("acme") })
+	f.awaitLoad(t, func(l *load) bool { return l.queue.Len() == 1 })
+	admit("globex")
+	all.release("acme")
+	f.awaitLoad(t, func(l *load) bool { return l.running == 2 && l.queue.Len() == 1 })
+
+	busy.Store(false) // as when every request waits for a subgraph, and none ends
+	held.Wait()
+
+	busy.Store(true)
+	all.crowd.longestHold = time.Millisecond
+	admit("acme")
 }

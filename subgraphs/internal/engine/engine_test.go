@@ -59,9 +59,12 @@ func TestAMalformedArgumentIsNamed(t *testing.T) {
 func TestABadRepresentationSparesTheOthers(t *testing.T) {
 	_, c := seeded(t, subgraphtest.Options{})
 	id := c.Do(`{ placements(first: 1) { nodes { id } } }`, nil).Text("placements.nodes.0.id")
-	c.Do(`query($r: [_Any!]!) { _entities(representations: $r) { ... on Placement { id } } }`, gqltest.Vars{"r": []gqltest.Vars{
+	r := c.Do(`query($r: [_Any!]!) { _entities(representations: $r) { __typename ... on Placement { __typename id } } }`, gqltest.Vars{"r": []gqltest.Vars{
 		{"__typename": "Placement"}, {"__typename": "Placement", "id": "{" + strings.ToUpper(id) + "}"}, {"__typename": "Placement", "id": "7"},
-	}}).Want("_entities", fmt.Sprintf(`[null, {"id": %q}, null]`, id)).Failed("BAD_USER_INPUT")
+	}}).Want("_entities", fmt.Sprintf(`[null, {"__typename": "Placement", "id": %q}, null]`, id))
+	if r.Failed("BAD_USER_INPUT"); len(r.Errors) != 2 || strings.Count(r.String(), `"__typename":`) != 1 {
+		t.Errorf("want two errors and each key once, got %s", r)
+	}
 }
 
 func TestNumberLiteralsKeepTheirDigits(t *testing.T) {

@@ -42,6 +42,9 @@ func (r *Round) In(ctx context.Context) context.Context { return context.WithVal
 // Begin comes before a call that can be made again.
 func (r *Round) Begin() { r.open = true }
 
+// Missed reports whether the call has asked for something that is not loaded yet.
+func (r *Round) Missed() bool { return r.missed }
+
 // End reports whether the call found all that it read. If not, discard its result, and call it again after Send.
 func (r *Round) End() (complete bool) {
 	complete = !r.missed
@@ -62,6 +65,14 @@ func (r *Round) want(ctx context.Context, l *loader, key store.Key) {
 	if !w.has[key] {
 		w.has[key], w.keys = true, append(w.keys, key)
 	}
+}
+
+// Keys returns the number of keys that Send would read.
+func (r *Round) Keys() (count int) {
+	for _, w := range r.wanted {
+		count += len(w.keys)
+	}
+	return count
 }
 
 // Send starts to read the keys. A read of one of them then waits for its batch.

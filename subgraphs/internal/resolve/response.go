@@ -55,9 +55,11 @@ type waiting struct {
 func Begin(ctx context.Context, policy Policy, recovered graphql.RecoverFunc) (context.Context, *Response) {
 	r := &Response{policy: policy}
 	ctx = graphql.WithResponseContext(r.round.In(ctx), func(ctx context.Context, err error) *gqlerror.Error {
-		r.Errors = append(r.Errors, policy.Present(ctx, err)) // gqlgen's own list cannot take back those of a try
-		r.spend(0, errorBytes)
-		return nil
+		if !r.round.Missed() {
+			r.Errors = append(r.Errors, policy.Present(ctx, err))
+			r.spend(0, errorBytes)
+		}
+		return nil // gqlgen's own list cannot take back the errors of a try
 	}, recovered)
 	return &place{Context: ctx, response: r}, r
 }
@@ -65,7 +67,8 @@ func Begin(ctx context.Context, policy Policy, recovered graphql.RecoverFunc) (c
 // The memory that parts of a response hold, beside their text.
 const (
 	fieldBytes   = 32
-	waitingBytes = 128
+	waitingBytes = 256
+	keyBytes     = 512
 	errorBytes   = 512
 )
 
@@ -87,7 +90,10 @@ func (r *Response) try(field waiting) {
 
 // finish runs rounds until no field waits.
 func (r *Response) finish() {
-	for len(r.waiting) > 0 && !r.dropped {
+	for len(r.waiting) > 0 {
+		if r.spend(0, r.round.Keys()*keyBytes); r.dropped {
+			return
+		}
 		r.round.Send()
 		fields := r.waiting
 		r.waiting = nil

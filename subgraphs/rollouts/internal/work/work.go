@@ -33,7 +33,7 @@ type Worker struct {
 
 // Run works until ctx ends.
 func (w Worker) Run(ctx context.Context) {
-	defer observe(w.Repo.DB, w.Log)()
+	defer unfinished(w.Repo.DB).Observe(w.Log)()
 	if w.Repo.DB.Attached() {
 		<-ctx.Done()
 		return
