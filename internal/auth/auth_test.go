@@ -1,6 +1,7 @@
 package auth_test
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"net/http"
@@ -250,6 +251,34 @@ func TestIssuerRotation(t *testing.T) {
 	}
 	f.advance(6 * time.Second)
 	f.expect(t, old, "signature")
+}
+
+func TestAKeyThatIsPublishedDuringAFetch(t *testing.T) {
+	f := newFixture(t, auth.Issuer{})
+	read, arrived := make(chan struct{}), make(chan struct{})
+	f.issuer.BeforeKeys(sync.OnceFunc(func() {
+		close(read)
+		<-arrived
+	}))
+	var first sync.WaitGroup
+	defer first.Wait()
+	old := f.issuer.Token(nil)
+	first.Go(func() { f.expect(t, old, "") })
+	<-read
+	f.issuer.Rotate()
+	_, err := f.authenticate(awaited{t.Context(), sync.OnceFunc(func() { close(arrived) })}, "Bearer "+f.issuer.Token(nil))
+	expectError(t, err, "")
+}
+
+// awaited tells when something begins to wait on it.
+type awaited struct {
+	context.Context
+	waiting func()
+}
+
+func (c awaited) Done() <-chan struct{} {
+	c.waiting()
+	return c.Context.Done()
 }
 
 func TestIssuerOutage(t *testing.T) {

@@ -78,12 +78,15 @@ type keySet struct {
 
 	fetches singleflight.Group
 	latest  atomic.Pointer[fetched]
+	// begun is the number of the last fetch to have begun.
+	begun atomic.Int64
 }
 
 // fetched is the outcome of a fetch. After a failure, keys are the last that were fetched.
 type fetched struct {
 	keys   []jose.JSONWebKey
 	at     time.Time
+	number int64
 	failed bool
 }
 
@@ -108,18 +111,27 @@ func (s *keySet) verify(ctx context.Context, token *jose.JSONWebSignature) ([]by
 		}
 		return payload, nil
 	}
-	select {
-	case <-s.refresh():
-		known = s.latest.Load()
-		if payload, ok := known.verify(token); ok {
-			return payload, nil
+	// A fetch that had begun before the token came may have missed its key, so only a later one refuses it.
+	for begun := s.begun.Load(); ; {
+		select {
+		case <-s.refresh():
+		case <-ctx.Done():
+			return nil, s.unavailable()
 		}
-		if !known.failed {
+		known = s.latest.Load()
+		switch payload, ok := known.verify(token); {
+		case ok:
+			return payload, nil
+		case known.failed:
+			return nil, s.unavailable()
+		case known.number > begun:
 			return nil, errSignature
 		}
-	case <-ctx.Done():
 	}
-	return nil, wire.Refuse(http.StatusServiceUnavailable, wire.CodeUnavailable, "the keys of the issuer %s cannot be fetched", s.issuer)
+}
+
+func (s *keySet) unavailable() error {
+	return wire.Refuse(http.StatusServiceUnavailable, wire.CodeUnavailable, "the keys of the issuer %s cannot be fetched", s.issuer)
 }
 
 func (f *fetched) verify(token *jose.JSONWebSignature) ([]byte, bool) {
@@ -144,12 +156,13 @@ func (s *keySet) refresh() <-chan singleflight.Result {
 
 		ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
 		defer cancel()
+		number := s.begun.Add(1)
 		keys, err := fetchKeys(ctx, s.issuer)
 		if err != nil {
 			s.logger.Error("the issuer's keys cannot be fetched", "issuer", s.issuer, "error", err)
 			keys = last.keys
 		}
-		s.latest.Store(&fetched{keys: keys, at: s.now(), failed: err != nil})
+		s.latest.Store(&fetched{keys: keys, at: s.now(), number: number, failed: err != nil})
 		return nil, nil
 	})
 }

@@ -34,11 +34,13 @@ type Issuer struct {
 	grants   map[string]grant
 	down     bool
 	requests int
+	// beforeKeys is called between reading the keys and sending them.
+	beforeKeys func()
 }
 
 // Start starts an issuer whose tokens carry the user's claims, such as sub, tid and roles.
 func Start(user Claims) *Issuer {
-	issuer := &Issuer{user: user, grants: map[string]grant{}}
+	issuer := &Issuer{user: user, grants: map[string]grant{}, beforeKeys: func() {}}
 	issuer.Rotate()
 
 	routes := http.NewServeMux()
@@ -73,6 +75,13 @@ func (i *Issuer) SetDown(down bool) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	i.down = down
+}
+
+// BeforeKeys has f called whenever the published keys have been read and are about to be sent.
+func (i *Issuer) BeforeKeys(f func()) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.beforeKeys = f
 }
 
 // Requests counts the requests so far.
@@ -130,7 +139,9 @@ func (i *Issuer) publicKeys(w http.ResponseWriter, _ *http.Request) {
 	for _, key := range i.keys {
 		set.Keys = append(set.Keys, key.Public())
 	}
+	before := i.beforeKeys
 	i.mu.Unlock()
+	before()
 	reply(w, http.StatusOK, set)
 }
 
