@@ -134,6 +134,11 @@ func TestABusyServerHoldsATenantToItsShareOnlyAmongOthers(t *testing.T) {
 	held.Wait()
 
 	busy.Store(true)
+	all.mu.Lock()
 	all.crowd.longestHold = time.Millisecond
+	all.mu.Unlock()
 	admit("acme")
+	for _, tenant := range strings.Fields("acme acme acme acme globex globex") {
+		all.release(tenant)
+	}
 }
