@@ -76,7 +76,7 @@ func Open(config Config) (*Database, error) {
 }
 
 // Ping checks that the database answers.
-func (d *Database) Ping(ctx context.Context) error { return d.readers.PingContext(ctx) }
+func (d *Database) Ping(ctx context.Context) error { return nameFullDisk(d.readers.PingContext(ctx)) }
 
 // Stats describes the pool.
 func (d *Database) Stats() sql.DBStats { return d.readers.Stats() }

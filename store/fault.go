@@ -45,11 +45,12 @@ func faultOf(err error) fault {
 	if errors.Is(err, errStale) {
 		return faultContended
 	}
-	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
-		return faultUnreachable
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok && (!connecting || postgresFault(e) == faultDiskFull) {
+		return postgresFault(e)
 	}
-	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return postgresFault(e.Code)
+	if connecting {
+		return faultUnreachable
 	}
 	if _, fatal := errors.AsType[mssql.ServerError](err); fatal { // the server has closed the connection
 		return faultDisconnected
@@ -66,19 +67,20 @@ func faultOf(err error) fault {
 	case isNetwork && network.Op == "dial":
 		return faultUnreachable
 	case isNetwork, isStream, errors.Is(err, driver.ErrBadConn), errors.Is(err, io.EOF),
-		errors.Is(err, io.ErrUnexpectedEOF), pgconn.SafeToRetry(err):
+		errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, pgconn.ErrConnClosed), pgconn.SafeToRetry(err):
 		return faultDisconnected
 	}
 	return faultOther
 }
 
-func postgresFault(code string) fault {
-	switch {
+func postgresFault(e *pgconn.PgError) fault {
+	switch code := e.Code; {
 	case code == "23505":
 		return faultDuplicate
 	case code == "40001" || code == "40P01":
 		return faultContended
-	case code == "53100":
+	// A new session may have to write that cache. PostgreSQL 15 gives the failure no code of its own.
+	case code == "53100" || code == "XX000" && strings.HasPrefix(e.Message, "could not write init file"):
 		return faultDiskFull
 	case strings.HasPrefix(code, "08") || strings.HasPrefix(code, "57P"):
 		return faultDisconnected
@@ -107,6 +109,8 @@ func sqliteFault(code int) fault {
 	return faultOther
 }
 
+const diskFull = "the database's disk is full or cannot be written"
+
 // explain gives an outage words that a client may see. Other errors keep the driver's, for the log.
 func explain(ctx context.Context, table string, err error) error {
 	if _, explained := errors.AsType[*graph.Error](err); explained || err == nil {
@@ -119,9 +123,31 @@ func explain(ctx context.Context, table string, err error) error {
 	case faultDisconnected, faultUnreachable:
 		return unavailable("the database cannot be reached", err)
 	case faultDiskFull:
-		return unavailable("the database's disk is full or cannot be written; nothing was stored", err)
+		return unavailable(diskFull+"; nothing was stored", err)
 	}
 	return fmt.Errorf("%s: %w", table, err)
+}
+
+// explainCommit is explain for a commit, which a database may have stored just before it went down.
+func explainCommit(ctx context.Context, err error) error {
+	message := "the database was lost during the commit, so the outcome is unknown"
+	e, isPostgres := errors.AsType[*pgconn.PgError](err)
+	switch fault := faultOf(err); {
+	case fault == faultDiskFull && isPostgres && e.SeverityUnlocalized == "PANIC": // its log of writes has no room
+		message = diskFull + "; " + message
+	case fault != faultDisconnected:
+		return explain(ctx, "commit", err)
+	}
+	// The cause goes as text alone, so that Write does not take it for a reason to try again.
+	return unavailable(message, errors.New(err.Error()))
+}
+
+// nameFullDisk is for an operator's errors. SQLite calls some of a full disk's only "disk I/O error".
+func nameFullDisk(err error) error {
+	if faultOf(err) == faultDiskFull {
+		return fmt.Errorf("%s: %w", diskFull, err)
+	}
+	return err
 }
 
 func unavailable(message string, cause error) error {

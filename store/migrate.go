@@ -51,7 +51,8 @@ func (db *DB) Pending(ctx context.Context, to int) (statements []string, err err
 
 // Migrate runs the Pending statements in one transaction, so a failure or a kill leaves nothing
 // half done and no lock. Any number of processes may call it at once.
-func (db *DB) Migrate(ctx context.Context, to int) error {
+func (db *DB) Migrate(ctx context.Context, to int) (err error) {
+	defer func() { err = nameFullDisk(err) }()
 	if db.Attached() {
 		return ErrReadOnly
 	}

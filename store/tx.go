@@ -116,12 +116,7 @@ func (tx *Tx) run(ctx context.Context, work func(*Tx) error) (err error) {
 	if tx.tx.failure != nil {
 		return explain(ctx, "commit", tx.tx.failure)
 	}
-	err = tx.tx.Commit()
-	if faultOf(err) == faultDisconnected {
-		// The cause goes as text alone, so that Write does not take it for a reason to try again.
-		return unavailable("the database was lost during the commit, so the outcome is unknown", errors.New(err.Error()))
-	}
-	return explain(ctx, "commit", err)
+	return explainCommit(ctx, tx.tx.Commit())
 }
 
 type lockRow struct {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -65,35 +66,57 @@ func (d disk) makeRoom() {
 	}
 }
 
-// startPostgres returns the URL of a new server whose tables are on the disk. Its log of writes is
-// not, because PostgreSQL shuts down when that has no room.
-func (d disk) startPostgres() string {
+// postgres is a server of the test's own.
+type postgres struct {
+	t                           *testing.T
+	program, tables, home, port string
+}
+
+// startPostgres keeps the server's tables in one directory, and its log of writes in another.
+func startPostgres(t *testing.T, tables, writes string) postgres {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/pg_ctl") // the pattern is well formed
 	if len(found) == 0 {
-		d.t.Skip("needs PostgreSQL's server programs, where Debian keeps them")
+		t.Skip("needs PostgreSQL's server programs, where Debian keeps them")
 	}
-	elsewhere := openDirectory(d.t)
-	control := func(args ...string) {
-		command := exec.Command("runuser", slices.Concat([]string{"-u", "postgres", "--", found[len(found)-1], "-D", filepath.Join(d.path, "postgres")}, args)...)
-		command.Dir = elsewhere
-		if output, err := command.CombinedOutput(); err != nil {
-			d.t.Fatalf("pg_ctl %v: %v\n%s", args, err, output)
-		}
+	p := postgres{t: t, program: found[len(found)-1], tables: filepath.Join(tables, "tables"), home: openDirectory(t)}
+	if err := p.control("init", "-o", "--no-sync --auth=trust --encoding=UTF8 --wal-segsize=1 --waldir="+filepath.Join(writes, "wal")); err != nil {
+		t.Fatal(err)
 	}
-	control("init", "-o", "--no-sync --auth=trust --encoding=UTF8 --waldir="+filepath.Join(elsewhere, "wal"))
-	free := listen(d.t, "127.0.0.1:0")
+	free := listen(t, "127.0.0.1:0")
+	p.port = fmt.Sprint(free.Addr().(*net.TCPAddr).Port)
 	_ = free.Close()
-	control("start", "-l", filepath.Join(elsewhere, "log"), "-o",
-		fmt.Sprintf("-h 127.0.0.1 -p %d -k %s -c fsync=off", free.Addr().(*net.TCPAddr).Port, elsewhere))
-	d.t.Cleanup(func() { control("stop", "-m", "immediate") })
-	return "postgres://postgres@" + free.Addr().String() + "/postgres?sslmode=disable"
+	t.Cleanup(func() { _ = p.control("stop", "-m", "immediate") }) // it may be down
+	p.start()
+	return p
+}
+
+func (p postgres) url() string {
+	return "postgres://postgres@127.0.0.1:" + p.port + "/postgres?sslmode=disable"
+}
+
+func (p postgres) control(args ...string) error {
+	command := exec.Command("runuser", slices.Concat([]string{"-u", "postgres", "--", p.program, "-D", p.tables}, args)...)
+	command.Dir = p.home
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("pg_ctl %v: %w: %s", args, err, output)
+	}
+	return nil
+}
+
+// start leaves the server down after a crash, and has it keep no spare files for its log of writes.
+// After an autovacuum, a server with a full disk may take no new connections, not even the test's.
+func (p postgres) start() {
+	settings := fmt.Sprintf("-h 127.0.0.1 -p %s -k %s -c fsync=off -c restart_after_crash=off -c wal_recycle=off -c autovacuum=off", p.port, p.home)
+	if err := p.control("start", "-l", filepath.Join(p.home, "log"), "-o", settings); err != nil {
+		p.t.Fatal(err)
+	}
 }
 
 // onDisk returns an installation whose database is on a disk of its own.
 func onDisk(t *testing.T) (*rig.Rig, disk) {
 	installation, d := newRig(t), mountDisk(t)
 	if dbtest.Dialect() == ddl.Postgres {
-		installation.DB = d.startPostgres()
+		installation.DB = startPostgres(t, d.path, openDirectory(t)).url()
 		return installation, d
 	}
 	if err := os.CopyFS(d.path, os.DirFS(installation.Data)); err != nil {
@@ -103,11 +126,15 @@ func onDisk(t *testing.T) (*rig.Rig, disk) {
 	return installation, d
 }
 
+func (w *workload) awaitRefusals() {
+	w.awaitEach("is refused", func(c *caller) *atomic.Int64 { return &c.refused })
+}
+
 // whileFull fills the disk until every caller has been told so, runs f, and makes room again.
 func (w *workload) whileFull(d disk, f func()) {
 	w.diskMayBeFull.Store(true)
 	d.fill()
-	w.awaitEach("is told that the disk is full", func(c *caller) *atomic.Int64 { return &c.refused })
+	w.awaitRefusals()
 	f()
 	r := w.admin.Do(`{ leases { totalCount } placements { totalCount } invocations { totalCount } proposals { totalCount } rollouts { totalCount } }`, nil).OK()
 	for list := range r.Data.(map[string]any) {
@@ -137,4 +164,56 @@ func TestAFullDiskIsAClearErrorAndLosesNothing(t *testing.T) {
 		w.paused(w.server.Restart)
 	})
 	w.finish()
+}
+
+// SQLite needs a little room even to read a database that was closed cleanly, and PostgreSQL for a
+// database's first session.
+func TestAStartThatAFullDiskPreventsNamesTheCause(t *testing.T) {
+	installation, d := onDisk(t)
+	databases := []string{"new"}
+	if installation.DB == "" {
+		databases = append(databases, "migrated")
+	}
+	for _, database := range databases {
+		d.fill()
+		for _, args := range [][]string{{"serve", "--listen", "127.0.0.1:0"}, {"migrate"}} {
+			if _, said, err := installation.Try(args...); err == nil || !strings.Contains(said, diskFull) {
+				t.Errorf("%s on a %s database: %v, %s", args[0], database, err, said)
+			}
+		}
+		d.makeRoom()
+		installation.Start("serve").Stop()
+	}
+}
+
+// PostgreSQL crashes when its log of writes has no room, perhaps just after it has stored a commit.
+func TestPostgresCrashingOnAFullDiskLosesNothing(t *testing.T) {
+	dbtest.Need(t, ddl.Postgres)
+	installation, d := newRig(t), mountDisk(t)
+	server := startPostgres(t, openDirectory(t), d.path)
+	installation.DB = server.url()
+	w := startWorkload(t, installation)
+	w.databaseMayBeDown.Store(true)
+	for range rig.Soak(1, 10) {
+		w.awaitProgress()
+		d.fill()
+		db := dbtest.Connect(t, server.url())
+		_, _ = db.Exec("SELECT pg_switch_wal()") // hastens the crash, and may meet it
+		_ = db.Close()
+		w.awaitRefusals()
+		rig.Eventually(t, "PostgreSQL is down", func() bool { return server.control("status") != nil })
+		d.makeRoom()
+		w.paused(func() {
+			server.start()
+			w.checkInvariants()
+		})
+	}
+	w.awaitProgress()
+	w.finish()
+	// The process that finds no room may be one of PostgreSQL's own, and then no command hears of it.
+	for line := range strings.Lines(w.server.Log()) {
+		if strings.Contains(line, "PANIC") && !strings.Contains(line, diskFull) {
+			t.Errorf("this does not name the cause: %s", line)
+		}
+	}
 }

@@ -26,7 +26,7 @@ type vars = gqltest.Vars
 const (
 	seed       = 10
 	userErrors = `userErrors { code message }`
-	diskFull   = "the database's disk is full or cannot be written; nothing was stored"
+	diskFull   = "the database's disk is full or cannot be written"
 	retryPause = 20 * time.Millisecond
 )
 
@@ -44,8 +44,8 @@ type workload struct {
 	callers            []*caller
 	running, followers sync.WaitGroup
 	ending             atomic.Bool
-	// diskMayBeFull makes that error, and no other, a reason to try again.
-	diskMayBeFull atomic.Bool
+	// These make the errors of that trouble, and no others, a reason to try again.
+	diskMayBeFull, databaseMayBeDown atomic.Bool
 	// answered ticks for each acknowledgement, if anyone is listening.
 	answered chan struct{}
 }
@@ -190,8 +190,13 @@ func (c *caller) persist(send func() (body []byte, err error)) (body []byte, tri
 			}
 			return body, tried
 		}
-		if e := answer.Errors[0]; !c.diskMayBeFull.Load() || e.Extensions["code"] != "UNAVAILABLE" || !strings.HasSuffix(e.Message, diskFull) {
+		e := answer.Errors[0]
+		expected := c.databaseMayBeDown.Load() || c.diskMayBeFull.Load() && strings.HasSuffix(e.Message, diskFull+"; nothing was stored")
+		if !expected || e.Extensions["code"] != "UNAVAILABLE" {
 			c.t.Fatalf("%s got %s", c.name, body)
+		}
+		if inPayload := len(e.Path) > 1; inPayload || strings.Contains(e.Message, "the outcome is unknown") {
+			tried.unknown++
 		}
 		c.refused.Add(1)
 	}
@@ -248,7 +253,11 @@ func (c *caller) follow(id string) {
 				Sequence int
 				Message  string
 			}
-			if gqltest.Parse(c.t, payload).OK().Decode("rolloutProgress.event", &event); event != nil {
+			r := gqltest.Parse(c.t, payload)
+			if len(r.Errors) > 0 && c.databaseMayBeDown.Load() {
+				return r.Errors
+			}
+			if r.OK().Decode("rolloutProgress.event", &event); event != nil {
 				last, f.events = event.Sequence, append(f.events, fmt.Sprint(event.Sequence, " ", event.Message))
 			} else {
 				f.connections++

@@ -59,7 +59,7 @@ func (o *operation) Present(ctx context.Context, err error) *gqlerror.Error {
 	if coded.Cause != nil {
 		shown.Message = o.env.DB.Service() + ": " + shown.Message
 		if !o.logged.Swap(true) {
-			o.env.Log.ErrorContext(ctx, coded.Message, "service", o.env.DB.Service(), "path", shown.Path.String(), "error", coded.Cause)
+			o.env.Log.ErrorContext(ctx, coded.Message, "path", shown.Path.String(), "error", coded.Cause)
 		}
 	}
 	return shown
