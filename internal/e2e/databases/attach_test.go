@@ -14,6 +14,7 @@ import (
 	"github.com/rungraph/rungraph/internal/dbtest"
 	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/e2e/tour"
 	"github.com/rungraph/rungraph/internal/gqltest"
 	"github.com/rungraph/rungraph/internal/services"
 	"github.com/rungraph/rungraph/store"
@@ -183,10 +184,10 @@ func TestAnAttachedDatabaseAnswersAndIsFollowed(t *testing.T) {
 func TestEveryFieldAnswersWhateverAnotherApplicationWrote(t *testing.T) {
 	_, schema := newGateway(t, gateway.Options{})
 	var selections []string
-	for i, l := range links(schema) {
-		selections = append(selections, fmt.Sprintf("q%d: %s", i, unwrapped(l.everyField(20))))
-		if l.isList() {
-			selections = append(selections, fmt.Sprintf("count%d: %s", i, unwrapped(l.query(20, "totalCount"))))
+	for i, l := range tour.Links(schema) {
+		selections = append(selections, fmt.Sprintf("q%d: %s", i, unwrapped(l.EveryField(20))))
+		if l.IsList() {
+			selections = append(selections, fmt.Sprintf("count%d: %s", i, unwrapped(l.Query(20, "totalCount"))))
 		}
 	}
 	query := "{ " + strings.Join(selections, "\n") + " }"

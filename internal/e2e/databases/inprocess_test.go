@@ -2,9 +2,6 @@ package databases_test
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -14,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/rungraph/rungraph/gateway"
@@ -68,6 +66,25 @@ func openProduct(t *testing.T, url string, attach bool, log *statementLog) *prod
 	return p
 }
 
+// newGateway composes the five services.
+func newGateway(t *testing.T, options gateway.Options) (*gateway.Gateway, *ast.Schema) {
+	t.Helper()
+	var subgraphs []gateway.Subgraph
+	for _, s := range services.All() {
+		subgraphs = append(subgraphs, gateway.Subgraph{Name: s.Name, URL: "http://127.0.0.1:0/graphql", SDL: s.SDL()})
+	}
+	supergraph, err := gateway.Compose(subgraphs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, err := gateway.New(supergraph, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = g.Shutdown(t.Context()) }) // no request is under way
+	return g, gqlparser.MustLoadSchema(&ast.Source{Input: g.ClientSchema()})
+}
+
 func admin(subject string) *wire.Identity {
 	return &wire.Identity{Tenant: "acme", Subject: subject, Roles: []string{"admin"}, Expires: time.Now().Add(time.Hour)}
 }
@@ -98,19 +115,16 @@ func (p *product) Do(query string, variables gqltest.Vars) *gqltest.Response {
 	return p.as("admin-1", query, variables)
 }
 
-// deliver sends a webhook as GitHub does.
-func (p *product) deliver(path, secret, event, body string) {
+// Deliver sends a webhook.
+func (p *product) Deliver(path string, header http.Header, body string) {
 	p.t.Helper()
-	signature := hmac.New(sha256.New, []byte(secret))
-	signature.Write([]byte(body))
-	header := http.Header{"X-Github-Event": {event}, "X-Hub-Signature-256": {"sha256=" + hex.EncodeToString(signature.Sum(nil))}}
 	if response := p.post(p.routes, path, body, header); response.Code != http.StatusOK {
-		p.t.Errorf("the %s event: %d %s", event, response.Code, response.Body)
+		p.t.Errorf("delivering %s: %d %s", body, response.Code, response.Body)
 	}
 }
 
-// subscribe starts a service's subscription, and returns once it has its first event.
-func (p *product) subscribe(name, query string) *gqltest.Stream {
+// Subscribe starts a service's subscription, and returns once it has its first event.
+func (p *product) Subscribe(name, query string) *gqltest.Stream {
 	stream := gqltest.NewStream(p.t, func(ctx context.Context, emit func([]byte) error) {
 		operation, err := p.instances[name].Engine.Prepare(ctx, &wire.Request{Query: query, Identity: admin("admin-1")})
 		if err == nil {

@@ -2,14 +2,13 @@ package databases_test
 
 import (
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/e2e/tour"
 	"github.com/rungraph/rungraph/internal/gqltest"
 	"github.com/rungraph/rungraph/internal/services"
 )
@@ -18,12 +17,10 @@ import (
 type workload struct {
 	*product
 	log *statementLog
-	// values holds what the commands' answers had under an alias that begins with "_".
-	values map[string]string
 }
 
 func runWorkload(t *testing.T, url string, runs int, log *statementLog) {
-	w := workload{openProduct(t, url, false, log), log, map[string]string{}}
+	w := workload{openProduct(t, url, false, log), log}
 	log.during(mayScan("seeding"))
 	if err := services.Seed(t.Context(), w.dbs, runs, epoch); err != nil {
 		t.Fatal(err)
@@ -34,131 +31,94 @@ func runWorkload(t *testing.T, url string, runs int, log *statementLog) {
 		log.during(mustSeek(name))
 		w.Do(rig.Question(name), variables)
 	}
-	for _, l := range links(w.schema) {
+	for _, l := range tour.Links(w.schema) {
 		w.follow(l)
 	}
 	w.command()
 	checkPlans(t, url, log.sortedSeeks())
 
-	attached := workload{openProduct(t, url, true, log), log, w.values}
+	attached := workload{openProduct(t, url, true, log), log}
 	log.during(mayScan("attached, where the indexes are the other application's"))
-	for _, l := range links(w.schema) {
-		attached.Do(l.everyField(3), nil)
+	for _, l := range tour.Links(w.schema) {
+		attached.Do(l.EveryField(3), nil)
 	}
 	w.maintain()
 }
 
 // follow reads a link in every way: for one parent and several, with each filter, behind a cursor, and counted.
-func (w workload) follow(l link) {
+func (w workload) follow(l tour.Link) {
 	const several, page = 12, "first: 3"
 	const cursors = "edges { cursor }"
 	w.log.during(mustSeek(l.String()))
-	w.Do(l.everyField(1), nil)
-	found := collect(w.Do(l.everyField(several), nil).Data, "cursor")
-	if !l.isList() {
+	w.Do(l.EveryField(1), nil)
+	found := tour.Collect(w.Do(l.EveryField(several), nil).Data, "cursor")
+	if !l.IsList() {
 		return
 	}
 	if len(found) > 0 {
 		for _, cursor := range []string{found[0], found[len(found)-1]} {
-			w.Do(l.query(several, cursors, page, fmt.Sprintf("after: %q", cursor)), nil)
+			w.Do(l.Query(several, cursors, page, fmt.Sprintf("after: %q", cursor)), nil)
 		}
 	}
-	for _, filter := range l.filters() {
+	for _, filter := range l.Filters() {
 		step := mustSeek(l.String() + "(" + filter + ")")
 		if strings.Contains(filter, "UNKNOWN") {
 			step = mayScan("looking for every code that has no member")
 		}
-		step.repeats = !l.isRoot()
+		step.repeats = !l.IsRoot()
 		w.log.during(step)
-		w.Do(l.query(1, cursors, page, filter), nil)
-		if !l.isRoot() {
-			w.Do(l.query(several, cursors, page, filter), nil)
+		w.Do(l.Query(1, cursors, page, filter), nil)
+		if !l.IsRoot() {
+			w.Do(l.Query(several, cursors, page, filter), nil)
 		}
 	}
 	w.log.during(mayScan("totalCount"))
-	w.Do(l.query(several, "totalCount", page), nil)
+	w.Do(l.Query(several, "totalCount", page), nil)
 }
-
-var aliased = regexp.MustCompile(`\b_(\w+):`)
 
 func (w workload) command() {
 	var sent []string
-	var stream *gqltest.Stream
-	for line := range strings.Lines(readFile(w.t, "testdata/commands.txt")) {
-		line = os.Expand(strings.TrimSpace(line), func(name string) string { return w.values[name] })
-		verb, rest, _ := strings.Cut(line, " ")
-		name, _, _ := strings.Cut(verb, "(")
-		w.log.during(mustSeek(fmt.Sprintf("%.60s", line)))
-		switch verb {
-		case "", "#":
-		case "skip":
-			skip, err := time.ParseDuration(rest)
-			if err != nil {
-				w.t.Fatal(err)
+	for _, part := range tour.Script() {
+		player := tour.NewPlayer(w.t, w)
+		for _, line := range part.Lines {
+			w.log.during(mustSeek(fmt.Sprintf("%.60s", line)))
+			if m, ok := player.Mutation(line); ok {
+				sent = append(sent, m.Name)
 			}
-			w.skipped.Add(int64(skip))
-		case "work":
-			w.work(rest)
-		case "deliver":
-			event, body, _ := strings.Cut(rest, " ")
-			w.deliver(w.values["path"], w.values["secret"], event, body)
-		case "subscribe":
-			service, selection, _ := strings.Cut(rest, " ")
-			stream = w.subscribe(service, "subscription { "+selection+" }")
-		case "hear":
-			for heard := false; !heard; {
-				heard = strings.Contains(stream.Next().OK().String(), rest)
-			}
-			stream.Close()
-		case "query":
-			w.keep(line, w.Do("{ "+rest+" }", nil).Data)
-		case "approver":
-			name, _, _ = strings.Cut(rest, "(")
-			w.mutate("approver-1", rest)
-		default:
-			w.mutate("admin-1", line)
+			player.Play(line)
 		}
-		sent = append(sent, name)
 	}
 	for _, mutation := range w.schema.Mutation.Fields {
 		if !slices.Contains(sent, mutation.Name) {
-			w.t.Errorf("testdata/commands.txt lacks %s", mutation.Name)
+			w.t.Errorf("tour/commands.txt lacks %s", mutation.Name)
 		}
 	}
 }
+
+func (w workload) Mutate(m tour.Mutation) *gqltest.Response {
+	return w.as(m.Subject, m.Document(""), nil)
+}
+
+func (w workload) Query(query string) *gqltest.Response { return w.Do(query, nil) }
+
+func (w workload) Skip(d time.Duration) { w.skipped.Add(int64(d)) }
 
 // polls holds a part of each statement by which a service looks for work.
 var polls = map[string][]string{"rollouts": {`"DueAt" <`, `"ReadAt" <`}}
 
-// work follows a line "SERVICE until TEXT in QUERY". The clock stands still, so the work has only
-// that to do, however long it runs.
-func (w workload) work(line string) {
-	service, goal, _ := strings.Cut(line, " until ")
-	text, query, _ := strings.Cut(goal, " in ")
+// Work has only the goal to reach, however long it runs, since the clock stands still.
+func (w workload) Work(service, goal string, reached func() bool) {
 	defer background(w.instances[service].Work)()
 	for _, poll := range polls[service] {
 		rig.Eventually(w.t, service+" polls", func() bool { return w.log.has(service, poll) })
 	}
-	rig.Eventually(w.t, goal, func() bool { return strings.Contains(w.Do("{ "+query+" }", nil).String(), text) })
-}
-
-func (w workload) mutate(subject, line string) {
-	call, selection, _ := strings.Cut(line, " -> ")
-	w.keep(line, w.as(subject, "mutation { "+call+" { "+selection+" userErrors { code field message } } }", nil).Data)
-}
-
-func (w workload) keep(line string, data any) {
-	for _, alias := range aliased.FindAllStringSubmatch(line, -1) {
-		if found := collect(data, "_"+alias[1]); len(found) > 0 {
-			w.values[alias[1]] = found[0]
-		}
-	}
+	rig.Eventually(w.t, goal, reached)
 }
 
 // maintain does what `check` and `purge` do, once everything is past its period.
 func (w workload) maintain() {
 	w.log.during(mayScan("check and purge"))
-	w.skipped.Add(int64(8 * 366 * 24 * time.Hour))
+	w.Skip(8 * 366 * 24 * time.Hour)
 	for _, s := range services.All() {
 		if _, err := w.dbs[s.Name].CodesInUse(w.t.Context(), s.Rows); err != nil {
 			w.t.Error(err)
