@@ -3,6 +3,8 @@ package gqltest
 import (
 	"bytes"
 	"context"
+	"iter"
+	"slices"
 	"testing"
 	"time"
 )
@@ -67,11 +69,18 @@ func (s *Stream) Next() *Response {
 	return response
 }
 
-// Rest returns every response up to the stream's end.
-func (s *Stream) Rest() (rest []*Response) {
-	s.t.Helper()
-	for response := s.receive(); response != nil; response = s.receive() {
-		rest = append(rest, response)
+// All yields each response up to the stream's end.
+func (s *Stream) All() iter.Seq[*Response] {
+	return func(yield func(*Response) bool) {
+		s.t.Helper()
+		for response := s.receive(); response != nil && yield(response); {
+			response = s.receive()
+		}
 	}
-	return rest
+}
+
+// Rest returns every response up to the stream's end.
+func (s *Stream) Rest() []*Response {
+	s.t.Helper()
+	return slices.Collect(s.All())
 }

@@ -1,0 +1,2 @@
+// Package tenants tests, on real processes, that tenants and roles are kept apart.
+package tenants
