@@ -68,7 +68,8 @@ func (o *Object) MarshalGQL(w io.Writer) {
 // write reports false if it wrote null. It bubbles the nulls of fields that were set aside, which
 // generated code has not seen.
 func write(out *bytes.Buffer, value graphql.Marshaler, of *ast.Type) bool {
-	start, whole := out.Len(), true
+	start := out.Len()
+	var whole bool
 	switch value := value.(type) {
 	case *Object:
 		whole = value.writeFields(out)
