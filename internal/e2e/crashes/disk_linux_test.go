@@ -189,12 +189,15 @@ func TestAStartThatAFullDiskPreventsNamesTheCause(t *testing.T) {
 // PostgreSQL crashes when its log of writes has no room, perhaps just after it has stored a commit.
 func TestPostgresCrashingOnAFullDiskLosesNothing(t *testing.T) {
 	dbtest.Need(t, ddl.Postgres)
+	if rig.Soak(true, false) {
+		t.Skip("is slow; set RUNGRAPH_SOAK")
+	}
 	installation, d := newRig(t), mountDisk(t)
 	server := startPostgres(t, openDirectory(t), d.path)
 	installation.DB = server.url()
 	w := startWorkload(t, installation)
 	w.databaseMayBeDown.Store(true)
-	for range rig.Soak(1, 10) {
+	for range 10 {
 		w.awaitProgress()
 		d.fill()
 		db := dbtest.Connect(t, server.url())

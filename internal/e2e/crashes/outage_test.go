@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/dbtest"
+	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
 	"github.com/rungraph/rungraph/internal/gqltest"
 )
@@ -53,6 +55,9 @@ var creations = map[string]string{
 }
 
 func TestAnOutageCostsOnlyThatSubgraphsFields(t *testing.T) {
+	if rig.Soak(true, false) {
+		dbtest.Need(t, ddl.SQLite) // the database has little part in this, so the quick form runs on one
+	}
 	installation := rig.New(t)
 	installation.Run("seed", "--runs", "12")
 	f := installation.StartFederation()
