@@ -51,5 +51,5 @@ web: web/node_modules
 	cd web && npm run build
 
 %/node_modules: %/package-lock.json
-	cd $* && npm ci --no-audit --no-fund
+	cd $* && npm ci --no-audit --no-fund --loglevel=error
 	touch $@

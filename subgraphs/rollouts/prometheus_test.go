@@ -2,7 +2,6 @@ package rollouts_test
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rungraph/rungraph/internal/nettest"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/prometheus"
 )
 
@@ -41,13 +41,9 @@ func startPrometheus(t *testing.T) (url string, stop func()) {
 	if err := os.WriteFile(filepath.Join(dir, "config.yml"), []byte(config), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_ = free.Close()
+	address := nettest.FreeAddress(t).String()
 	server := exec.Command(program, "--config.file="+filepath.Join(dir, "config.yml"), "--storage.tsdb.path="+dir,
-		"--web.listen-address="+free.Addr().String(), "--log.level=error")
+		"--web.listen-address="+address, "--log.level=error")
 	server.Stderr = t.Output()
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
@@ -58,7 +54,7 @@ func startPrometheus(t *testing.T) (url string, stop func()) {
 	}
 	t.Cleanup(stop)
 
-	url = "http://" + free.Addr().String()
+	url = "http://" + address
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
 		m, _ := prometheus.Servers{"acme": {URL: url}}.Measure(t.Context(), "acme", "rate(errors[1m])", time.Now())
 		if len(m.Values) > 0 {

@@ -3,7 +3,6 @@ package bench_test
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"strconv"
@@ -11,11 +10,13 @@ import (
 	"testing"
 
 	"github.com/rungraph/rungraph/gateway"
+	"github.com/rungraph/rungraph/internal/e2e/interop"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/nettest"
 )
 
 const hiveConfig = `export const gatewayConfig = {
-  logging: false,
+  logging: "warn",
   graphiql: false,
   inboundInflightRequestDeduplication: false,
   transportEntries: { "*.http": { options: { deduplicateInflightRequests: false } } },
@@ -54,14 +55,7 @@ func startPeers(b *testing.B, files graphFiles) []contender {
 
 // startPeer runs a command that must become the gateway, since only that process is measured.
 func startPeer(b *testing.B, name, command string, files graphFiles) contender {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err == nil {
-		err = listener.Close()
-	}
-	if err != nil {
-		b.Fatal(err)
-	}
-	address := listener.Addr().(*net.TCPAddr)
+	address := nettest.FreeAddress(b)
 	process := exec.CommandContext(b.Context(), "sh", "-c", "exec "+command)
 	process.Env = append(os.Environ(), "NODE_ENV=production", "DO_NOT_TRACK=1",
 		"PORT="+strconv.Itoa(address.Port), "SUPERGRAPH="+files.supergraph, "SUBGRAPHS="+files.subgraphs)
@@ -75,7 +69,11 @@ func startPeer(b *testing.B, name, command string, files graphFiles) contender {
 		_ = process.Wait() // it reports the kill
 		close(exited)
 	}()
-	b.Cleanup(func() { <-exited })
+	b.Cleanup(func() {
+		if <-exited; strings.Contains(log.String(), interop.HiveFallsBack) {
+			b.Errorf("%s was not measured at its fastest:\n%s", name, &log)
+		}
+	})
 
 	peer := contender{name, "http://" + address.String() + "/graphql", []int{process.Process.Pid}}
 	rig.Eventually(b, name+" answers", func() bool {

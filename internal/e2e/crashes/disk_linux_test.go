@@ -3,11 +3,8 @@ package crashes_test
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -26,21 +23,8 @@ type disk struct {
 	path string
 }
 
-// openDirectory is t.TempDir for a directory that PostgreSQL's user can use too.
-func openDirectory(t *testing.T) string {
-	path, err := os.MkdirTemp("", "rungraph-")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(path) })
-	if err := os.Chmod(path, os.ModeSticky|0o777); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 func mountDisk(t *testing.T) disk {
-	d := disk{t, openDirectory(t)}
+	d := disk{t, rig.OpenDirectory(t)}
 	if err := syscall.Mount("tmpfs", d.path, "tmpfs", 0, fmt.Sprint("size=", diskBytes)); err != nil {
 		t.Skipf("needs to mount a tmpfs, as root may: %v", err)
 	}
@@ -66,57 +50,11 @@ func (d disk) makeRoom() {
 	}
 }
 
-// postgres is a server of the test's own.
-type postgres struct {
-	t                           *testing.T
-	program, tables, home, port string
-}
-
-// startPostgres keeps the server's tables in one directory, and its log of writes in another.
-func startPostgres(t *testing.T, tables, writes string) postgres {
-	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/pg_ctl") // the pattern is well formed
-	if len(found) == 0 {
-		t.Skip("needs PostgreSQL's server programs, where Debian keeps them")
-	}
-	p := postgres{t: t, program: found[len(found)-1], tables: filepath.Join(tables, "tables"), home: openDirectory(t)}
-	if err := p.control("init", "-o", "--no-sync --auth=trust --encoding=UTF8 --wal-segsize=1 --waldir="+filepath.Join(writes, "wal")); err != nil {
-		t.Fatal(err)
-	}
-	free := listen(t, "127.0.0.1:0")
-	p.port = fmt.Sprint(free.Addr().(*net.TCPAddr).Port)
-	_ = free.Close()
-	t.Cleanup(func() { _ = p.control("stop", "-m", "immediate") }) // it may be down
-	p.start()
-	return p
-}
-
-func (p postgres) url() string {
-	return "postgres://postgres@127.0.0.1:" + p.port + "/postgres?sslmode=disable"
-}
-
-func (p postgres) control(args ...string) error {
-	command := exec.Command("runuser", slices.Concat([]string{"-u", "postgres", "--", p.program, "-D", p.tables}, args)...)
-	command.Dir = p.home
-	if output, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("pg_ctl %v: %w: %s", args, err, output)
-	}
-	return nil
-}
-
-// start leaves the server down after a crash, and has it keep no spare files for its log of writes.
-// After an autovacuum, a server with a full disk may take no new connections, not even the test's.
-func (p postgres) start() {
-	settings := fmt.Sprintf("-h 127.0.0.1 -p %s -k %s -c fsync=off -c restart_after_crash=off -c wal_recycle=off -c autovacuum=off", p.port, p.home)
-	if err := p.control("start", "-l", filepath.Join(p.home, "log"), "-o", settings); err != nil {
-		p.t.Fatal(err)
-	}
-}
-
 // onDisk returns an installation whose database is on a disk of its own.
 func onDisk(t *testing.T) (*rig.Rig, disk) {
 	installation, d := newRig(t), mountDisk(t)
 	if dbtest.Dialect() == ddl.Postgres {
-		installation.DB = startPostgres(t, d.path, openDirectory(t)).url()
+		installation.DB = rig.StartPostgres(t, d.path, rig.OpenDirectory(t)).URL
 		return installation, d
 	}
 	if err := os.CopyFS(d.path, os.DirFS(installation.Data)); err != nil {
@@ -193,21 +131,21 @@ func TestPostgresCrashingOnAFullDiskLosesNothing(t *testing.T) {
 		t.Skip("is slow; set RUNGRAPH_SOAK")
 	}
 	installation, d := newRig(t), mountDisk(t)
-	server := startPostgres(t, openDirectory(t), d.path)
-	installation.DB = server.url()
+	server := rig.StartPostgres(t, rig.OpenDirectory(t), d.path)
+	installation.DB = server.URL
 	w := startWorkload(t, installation)
 	w.databaseMayBeDown.Store(true)
 	for range 10 {
 		w.awaitProgress()
 		d.fill()
-		db := dbtest.Connect(t, server.url())
+		db := dbtest.Connect(t, server.URL)
 		_, _ = db.Exec("SELECT pg_switch_wal()") // hastens the crash, and may meet it
 		_ = db.Close()
 		w.awaitRefusals()
-		rig.Eventually(t, "PostgreSQL is down", func() bool { return server.control("status") != nil })
+		rig.Eventually(t, "PostgreSQL is down", server.IsDown)
 		d.makeRoom()
 		w.paused(func() {
-			server.start()
+			server.Start()
 			w.checkInvariants()
 		})
 	}

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+
+	"github.com/rungraph/rungraph/internal/nettest"
 )
 
 // proxy stands before a subgraph. It passes each request on, and then its fault spoils the answer,
@@ -27,16 +29,8 @@ type proxy struct {
 // spoiler answers a request, given what the subgraph said to it.
 type spoiler func(w http.ResponseWriter, r *http.Request, answer []byte)
 
-func listen(t *testing.T, address string) net.Listener {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return listener
-}
-
 func startProxy(t *testing.T, target string) *proxy {
-	p := &proxy{t: t, address: "127.0.0.1:0", target: target}
+	p := &proxy{t: t, address: nettest.AnyPort, target: target}
 	p.become(relay)
 	t.Cleanup(func() { p.become(nil) })
 	return p
@@ -48,7 +42,7 @@ func (p *proxy) become(spoil spoiler) {
 	defer p.mu.Unlock()
 	switch {
 	case p.spoil == nil && spoil != nil:
-		listener, server := listen(p.t, p.address), &http.Server{Handler: p}
+		listener, server := nettest.Listen(p.t, p.address), &http.Server{Handler: p}
 		p.address, p.server = listener.Addr().String(), server
 		go func() { _ = server.Serve(listener) }() // ends when it is closed
 	case p.spoil != nil && spoil == nil:

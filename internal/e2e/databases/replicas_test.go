@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"os/exec"
 	"slices"
@@ -15,16 +14,8 @@ import (
 	"github.com/rungraph/rungraph/internal/dbtest"
 	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/nettest"
 )
-
-func listen(t *testing.T, address string) net.Listener {
-	t.Helper()
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return listener
-}
 
 // startReplicas runs the deployment of deploy/nginx.conf, and returns its processes and its URL.
 func startReplicas(t *testing.T, r *rig.Rig) (processes []*rig.Process, front string) {
@@ -32,7 +23,7 @@ func startReplicas(t *testing.T, r *rig.Rig) (processes []*rig.Process, front st
 	if err != nil {
 		t.Skip("nginx is not installed")
 	}
-	outer, inner := listen(t, "127.0.0.1:0"), listen(t, "127.0.0.1:0") // hold the ports until nginx starts
+	outer, inner := nettest.Listen(t, nettest.AnyPort), nettest.Listen(t, nettest.AnyPort) // hold the ports until nginx starts
 	addresses := []string{"listen 8080", "listen " + outer.Addr().String(), "127.0.0.1:8081", inner.Addr().String()}
 	compose := []string{"compose"}
 	for _, name := range rig.Services {
@@ -89,9 +80,9 @@ func board(c rig.Client) (problem string) {
 
 func TestReplicasBehindNginx(t *testing.T) {
 	dbtest.Need(t, ddl.Postgres)
-	database := startCluster(t)
+	database := rig.StartPostgres(t, rig.OpenDirectory(t), rig.OpenDirectory(t))
 	r := rig.New(t)
-	r.DB = database.url
+	r.DB = database.URL
 	r.Run("seed", "--runs", "150")
 	processes, front := startReplicas(t, r)
 	c := rig.Client{T: t, URL: front + "/graphql", Token: r.Token("acme", "admin-1", "admin")}
@@ -127,12 +118,12 @@ func TestReplicasBehindNginx(t *testing.T) {
 		subgraph := processes[len(processes)-1]
 
 		for _, mode := range []string{"fast", "immediate"} {
-			database.stop(mode)
+			database.Stop(mode)
 			c.Do(rig.Question("Board"), nil).Failed("UNAVAILABLE")
 			if code := status(subgraph.URL + "/readyz"); code != http.StatusServiceUnavailable {
 				t.Errorf("with no database, /readyz answers %d", code)
 			}
-			database.start()
+			database.Start()
 
 			for range 4 { // enough to meet every replica
 				if problem := board(c); problem != "" {

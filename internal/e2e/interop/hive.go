@@ -11,9 +11,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rungraph/rungraph/internal/nettest"
 )
 
 const node22Variable = "RUNGRAPH_TEST_NODE22"
+
+// HiveFallsBack is in the warning of a Hive Gateway that ignores --hive-router-runtime.
+const HiveFallsBack = "Falling back to the default runtime"
 
 func node22(t testing.TB) string {
 	t.Helper()
@@ -32,12 +37,7 @@ func StartHive(t testing.TB, directory string, args ...string) string {
 	t.Helper()
 	program := filepath.Join(nodeDirectory(t), "node_modules", "@graphql-hive", "gateway", "dist", "bin.js")
 	node := node22(t)
-	free, err := net.Listen("tcp", "127.0.0.1:0") // it would not say which port 0 became
-	if err != nil {
-		t.Fatal(err)
-	}
-	host, port, _ := net.SplitHostPort(free.Addr().String())
-	_ = free.Close()
+	host, port, _ := net.SplitHostPort(nettest.FreeAddress(t).String())
 
 	ctx, kill := context.WithTimeout(t.Context(), scriptTime)
 	t.Cleanup(kill)
@@ -57,7 +57,7 @@ func StartHive(t testing.TB, directory string, args ...string) string {
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		t.Log(lines.Text())
 		switch {
-		case strings.Contains(lines.Text(), "Falling back to the default runtime"):
+		case strings.Contains(lines.Text(), HiveFallsBack):
 			t.Fatal("Hive Gateway ignored --hive-router-runtime")
 		case strings.Contains(lines.Text(), "Listening on"):
 			go func() { _, _ = io.Copy(io.Discard, output) }() // or a full pipe would stop it

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rungraph/rungraph/internal/e2e/interop"
+	"github.com/rungraph/rungraph/internal/nettest"
 	"github.com/rungraph/rungraph/internal/wire/wiretest"
 )
 
@@ -30,12 +31,7 @@ func behindNginx(t *testing.T, url string) string {
 	if err != nil {
 		t.Skip("nginx is not installed")
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	address, directory := free.Addr().String(), t.TempDir()
-	_ = free.Close()
+	address, directory := nettest.FreeAddress(t).String(), t.TempDir()
 	config := filepath.Join(directory, "nginx.conf")
 	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, address, strings.TrimSuffix(url, "/graphql")), 0o600); err != nil {
 		t.Fatal(err)

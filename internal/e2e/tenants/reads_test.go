@@ -157,9 +157,9 @@ func holders(data any) (found []object) {
 // objectsIn returns the objects that the link _it led to.
 func objectsIn(parents ...object) (found []object) {
 	for _, parent := range parents {
-		items, isList := parent["_it"].([]any)
+		items, _ := parent["_it"].([]any)
 		if one, ok := parent["_it"].(object); ok {
-			if items, isList = one["nodes"].([]any); !isList {
+			if items, ok = one["nodes"].([]any); !ok {
 				items = []any{one}
 			}
 		}
