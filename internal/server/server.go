@@ -17,7 +17,7 @@ import (
 const (
 	// readyTimeout bounds the work of one /readyz request.
 	readyTimeout = 2 * time.Second
-	// lastCall is how long open connections can still begin a request once the listener is closed.
+	// lastCall is how long open connections can still begin a request once new ones are refused.
 	lastCall = 250 * time.Millisecond
 )
 
@@ -154,9 +154,11 @@ func (s *Server) drain(ctx context.Context, public *http.Server) error {
 	time.Sleep(s.Config.DrainDelay)
 
 	// Shutdown drops a request that is on its way over an open connection, and a proxy cannot send
-	// a POST again. A refused connection it can try elsewhere, so the listener closes first.
-	if err := s.Listener.Close(); err != nil {
-		return err
+	// a POST again. A refused connection it can try elsewhere, so new ones are refused first.
+	if !refuseNew(s.Listener) {
+		if err := s.Listener.Close(); err != nil {
+			return err
+		}
 	}
 	time.Sleep(lastCall)
 

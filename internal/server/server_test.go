@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rungraph/rungraph/internal/nettest"
 	"github.com/rungraph/rungraph/internal/server"
 )
 
@@ -44,7 +45,7 @@ func start(t *testing.T, config server.Config) *running {
 	routes.Handle("/stream", waitFor(streamsClosed))
 	s := &server.Server{
 		Config: config, HeaderBytes: 8 << 10, Logger: slog.New(slog.DiscardHandler),
-		Listener: listen(t), Handler: routes, Admin: listen(t),
+		Listener: nettest.Listen(t, nettest.AnyPort), Handler: routes, Admin: nettest.Listen(t, nettest.AnyPort),
 		Metrics: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "metrics") }),
 		Ready: func(context.Context) error {
 			if r.unwell.Load() {
@@ -59,14 +60,6 @@ func start(t *testing.T, config server.Config) *running {
 	ctx, r.stop = context.WithCancel(t.Context())
 	go func() { r.done <- s.Run(ctx) }()
 	return r
-}
-
-func listen(t *testing.T) net.Listener {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return listener
 }
 
 // get returns the status and body, or "failed".
@@ -161,7 +154,7 @@ func (l *closingListener) Close() error {
 }
 
 func TestARequestThatCrossesTheCloseIsAnswered(t *testing.T) {
-	listener := &closingListener{Listener: listen(t), accepted: make(chan struct{})}
+	listener := &closingListener{Listener: nettest.Listen(t, nettest.AnyPort), accepted: make(chan struct{})}
 	conn, err := net.Dial("tcp", listener.Addr().String())
 	if err != nil {
 		t.Fatal(err)
