@@ -86,7 +86,9 @@ func (d deployer) carryOut(ctx context.Context, r rollout) error {
 
 // change gives one instance a release. Its error also says that the rollout has stopped.
 func (d deployer) change(ctx context.Context, id, instance string, to target, reverted bool) error {
-	failure := exec.CommandContext(ctx, d.command, instance, cmp.Or(to.ReleaseID, to.AssetReleaseID)).Run()
+	script := exec.CommandContext(ctx, d.command, instance, cmp.Or(to.ReleaseID, to.AssetReleaseID))
+	script.Stdout, script.Stderr = os.Stdout, os.Stderr
+	failure := script.Run()
 	input := map[string]any{"instanceId": instance, "healthy": failure == nil, "reverted": reverted}
 	if failure != nil {
 		input["reason"] = failure.Error()
