@@ -104,14 +104,14 @@ func (g *Gateway) load(supergraph string) (names []string, err error) {
 	config := g.options.Config
 	remotes := map[route]*upstream.Remote{}
 	next, err := engine.New(supergraph, engine.Options{
-		Limits:        config.Limits,
-		ExposePlans:   config.ExposePlans,
-		Introspection: config.Introspection,
-		Log:           g.options.Log,
+		Limits:         config.Limits,
+		ForwardHeaders: config.ForwardHeaders,
+		ExposePlans:    config.ExposePlans,
+		Introspection:  config.Introspection,
+		Log:            g.options.Log,
 		Connect: func(name, url string) (execute.Subgraph, error) {
 			names = append(names, name)
-			subgraph, err := g.connect(route{name, url}, remotes)
-			return upstream.NewJoins(subgraph, config.ForwardHeaders), err
+			return g.connect(route{name, url}, remotes)
 		},
 	})
 	if err != nil {

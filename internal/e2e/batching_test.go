@@ -21,11 +21,11 @@ import (
 )
 
 // observed serves a rig's databases from this process, with no background work, so that a test can
-// see the SQL that each service sends.
+// see the SQL that each service sends. A token is the name of one of acme's admins.
 func observed(t testing.TB, r *rig.Rig, observe func(service, statement string)) rig.Client {
 	options := gateway.Options{Config: gateway.DefaultConfig(), Local: map[string]gateway.Engine{}}
-	options.Authenticate = func(context.Context, string) (*wire.Identity, error) {
-		return &wire.Identity{Tenant: "acme", Subject: "reader", Expires: time.Now().Add(time.Hour)}, nil
+	options.Authenticate = func(_ context.Context, authorization string) (*wire.Identity, error) {
+		return &wire.Identity{Tenant: "acme", Subject: strings.TrimPrefix(authorization, "Bearer "), Roles: []string{"admin"}, Expires: time.Now().Add(time.Hour)}, nil
 	}
 	for _, s := range services.All() {
 		db := dbtest.Open(t, s.Name, store.Config{URL: r.URL(s.Name), Observe: func(statement string) { observe(s.Name, statement) }})

@@ -8,15 +8,46 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/gqltest"
 )
 
-// BenchmarkSubscribers holds 5,000 sockets on one `serve`, each running Watch, and one in twenty
-// of them stalled. An iteration is one event, timed from the sending of its command, so before the
-// commit, to its arrival at each healthy subscriber.
+func TestPeopleShareTheJoinsOfAnEvent(t *testing.T) {
+	const people = 200
+	r := rig.New(t)
+	watched := planRollout(r.Start("serve"), "app", 3600, vars{"name": "errors", "max": 1}).start()
+	var reads atomic.Int64
+	c := observed(t, r, func(service, _ string) {
+		if service == "pipelines" {
+			reads.Add(1)
+			time.Sleep(20 * time.Millisecond) // so that the others arrive meanwhile, on any machine
+		}
+	})
+	var streams []*gqltest.Stream
+	for i := range people {
+		c.Token = fmt.Sprint("person-", i)
+		streams = append(streams, c.Subscribe(rig.Question("Watch"), vars{"rollout": watched.id}))
+	}
+	next := func() {
+		for _, stream := range streams {
+			stream.Next().OK().Want("rolloutProgress.rollout.sourceRun.proposals.nodes.0.repository", `"acme/app"`)
+		}
+	}
+	next()
+	reads.Store(0)
+	watched.healthy("a")
+	if next(); reads.Load() == 0 || reads.Load() > people/4 {
+		t.Errorf("%d reads of proposals for %d people", reads.Load(), people)
+	}
+}
+
+// BenchmarkSubscribers holds 5,000 sockets on one `serve`, each of another person and running Watch,
+// and one in twenty of them stalled. An iteration is one event, timed from the sending of its command,
+// so before the commit, to its arrival at each healthy subscriber.
 func BenchmarkSubscribers(b *testing.B) {
 	for _, rollouts := range []int{1, 50} {
 		b.Run(fmt.Sprint("rollouts=", rollouts), func(b *testing.B) { benchmarkSubscribers(b, rollouts) })
@@ -38,8 +69,9 @@ func benchmarkSubscribers(b *testing.B, count int) {
 	arrivals := make(chan time.Time, subscribers)
 	for i := range subscribers {
 		r, stalls, last := rollouts[i%count], i/count%stalledOneIn == 0, 0
+		person := server.As("acme", fmt.Sprint("viewer-", i), "viewer")
 		running.Go(func() {
-			err := r.operator.Follow(ctx, rig.Question("Watch"), vars{"rollout": r.id}, func(response []byte) error {
+			err := person.Follow(ctx, rig.Question("Watch"), vars{"rollout": r.id}, func(response []byte) error {
 				arrived := time.Now()
 				sequence := sequenceIn(response)
 				if (last != 0 && sequence != last+1) || !bytes.Contains(response, []byte("acme/app")) {

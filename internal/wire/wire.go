@@ -55,3 +55,10 @@ type Operation interface {
 	// otherwise emit's error, ctx's error, or a *Refusal that tells the client why it stopped.
 	Subscribe(ctx context.Context, emit func(response []byte) error) error
 }
+
+// Sharer is an Operation that knows whose its answer is.
+type Sharer interface {
+	// Impersonal reports, after Execute, that any caller with the same tenant, roles and scopes
+	// would have got the same response.
+	Impersonal() bool
+}

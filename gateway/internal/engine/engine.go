@@ -25,6 +25,8 @@ type Options struct {
 	Limits limits.Limits
 	// Connect is called once for each subgraph of the supergraph.
 	Connect func(name, url string) (execute.Subgraph, error)
+	// ForwardHeaders names the headers that those subgraphs pass on.
+	ForwardHeaders []string
 	// ExposePlans lets a request ask for its plan and timings in extensions.queryPlan.
 	ExposePlans   bool
 	Introspection bool
@@ -64,7 +66,7 @@ func New(supergraphSDL string, options Options) (*Engine, error) {
 			return nil, fmt.Errorf("subgraph %s: %w", subgraph.Name, err)
 		}
 	}
-	if e.executor, err = execute.New(super, subgraphs, options.Limits, cmp.Or(options.Log, slog.Default())); err != nil {
+	if e.executor, err = execute.New(super, subgraphs, options.ForwardHeaders, options.Limits, cmp.Or(options.Log, slog.Default())); err != nil {
 		return nil, err
 	}
 	return e, nil

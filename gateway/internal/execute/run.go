@@ -32,9 +32,11 @@ type run struct {
 	*Executor
 	Request
 	arena
-	plan    *plan.Plan
-	started time.Time
-	root    value
+	plan *plan.Plan
+	// audience is set only for an event of a subscription.
+	audience audience
+	started  time.Time
+	root     value
 	// calls is indexed by fetch.
 	calls []call
 	// ready holds the fetches that wait for nothing, and held those that wait for a lull.
@@ -112,7 +114,7 @@ func (r *run) release() {
 		c.request, c.span = Call{}, nil
 	}
 	if size <= maxPooledBytes {
-		r.Request, r.plan, r.loose, r.exceeded, r.writer.out = Request{}, nil, nil, nil, nil
+		r.Request, r.audience, r.plan, r.loose, r.exceeded, r.writer.out = Request{}, audience{}, nil, nil, nil, nil
 		r.runs.Put(r)
 	}
 }

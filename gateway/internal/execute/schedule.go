@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 	"unicode/utf8"
+
+	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // drive sends each fetch as soon as those that it waits for have ended, until none is left.
@@ -82,10 +84,17 @@ func (r *run) send(ctx context.Context, c *call) {
 			c.err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	body, err := r.subgraphs[c.fetch.Subgraph.Index].Fetch(r.telemetry.begin(ctx, c), &c.request, c.body[:0])
+	body, err := r.fetch(r.telemetry.begin(ctx, c), c)
 	if c.err = err; err == nil {
 		c.body = body
 	}
+}
+
+func (r *run) fetch(ctx context.Context, c *call) ([]byte, error) {
+	if r.plan.Kind == ast.Subscription {
+		return r.fetchShared(ctx, c)
+	}
+	return r.subgraphs[c.fetch.Subgraph.Index].Fetch(ctx, &c.request, c.body[:0])
 }
 
 // finish releases the fetches that wait for a call. After a failure they are held until all else

@@ -32,6 +32,6 @@ type Call struct {
 	Variables []byte
 	// Client is the request on whose behalf the call is made.
 	Client *wire.Request
-	// ForEvent marks a fetch that completes an event of a subscription.
-	ForEvent bool
+	// Impersonal is set by Fetch, if the subgraph says that of its answer. See wire.Sharer.
+	Impersonal bool
 }

@@ -49,6 +49,9 @@ func (l *Local) Fetch(ctx context.Context, call *execute.Call, dst []byte) (resp
 	if limited.Err() != nil && call.Kind != ast.Mutation {
 		return dst, l.late(ctx)
 	}
+	if sharer, ok := operation.(wire.Sharer); ok {
+		call.Impersonal = sharer.Impersonal()
+	}
 	return response, nil
 }
 

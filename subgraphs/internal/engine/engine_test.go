@@ -8,6 +8,7 @@ import (
 	"github.com/rungraph/rungraph/internal/dbtest"
 	"github.com/rungraph/rungraph/internal/gqltest"
 	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/wire"
 	"github.com/rungraph/rungraph/subgraphs/compute"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 )
@@ -86,6 +87,24 @@ func TestEachMutationReadsAfresh(t *testing.T) {
 	const models = `{ pool { cachedModels { model } } }`
 	c.Do(`mutation { a: computePoolSuspend(id: "l40s-us") `+models+` b: computePoolModelWarm(id: "l40s-us", input: {model: "new", vramGb: 1}) `+models+` }`, nil).
 		Want("a.pool.cachedModels", `[]`).Want("b.pool.cachedModels", `[{"model": "new"}]`)
+}
+
+func TestOnlyAFlawlessAnswerThatIgnoresItsCallerIsImpersonal(t *testing.T) {
+	g, _ := seeded(t, subgraphtest.Options{})
+	for query, want := range map[string]bool{
+		`{ computePools { nodes { id placements { totalCount } } } }`: true,
+		`{ computePools { nodes { availableActions { enabled } } } }`: false,
+		`{ viewer { subject } }`:                             false,
+		`{ computePools(after: "nonsense") { totalCount } }`: false,
+	} {
+		operation, err := g.Engine.Prepare(t.Context(), &wire.Request{Query: query, Identity: &wire.Identity{Tenant: "acme", Roles: []string{"viewer"}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if response := operation.Execute(t.Context(), nil); operation.(wire.Sharer).Impersonal() != want {
+			t.Errorf("%s: want %t for %s", query, want, response)
+		}
+	}
 }
 
 func TestWorkIsBoundedAsItHappens(t *testing.T) {

@@ -22,7 +22,8 @@ type operation struct {
 	caller  *graph.Caller
 	context *graphql.OperationContext
 	// logged keeps an outage to one line an operation, however many fields it fails.
-	logged atomic.Bool
+	logged     atomic.Bool
+	impersonal bool
 	// offers are a Stream's events. Once they end, broken is why its producer stopped early.
 	offers chan offer
 	broken error
@@ -43,8 +44,13 @@ func (o *operation) Execute(ctx context.Context, dst []byte) []byte {
 	}
 	ctx, r := o.beginResponse(o.begin(ctx))
 	defer r.cancel()
-	return r.appendTo(dst, o.schema.Exec(ctx)(ctx).Data)
+	data := o.schema.Exec(ctx)(ctx).Data
+	o.impersonal = r.flawless() && command.Consultations(ctx) == 0
+	return r.appendTo(dst, data)
 }
+
+// Impersonal implements wire.Sharer.
+func (o *operation) Impersonal() bool { return o.impersonal }
 
 // response is one answer or event of an operation, with its own loaders, budget and errors.
 type response struct {
@@ -76,6 +82,8 @@ func (r *response) BeginMutation(ctx context.Context, field *ast.Field) (context
 	}
 	return r.withLoaders(ctx), nil // what an earlier mutation loaded is stale now
 }
+
+func (r *response) flawless() bool { return len(r.Errors) == 0 && r.exceeded() == nil }
 
 func (r *response) appendTo(dst, data []byte) []byte {
 	errs := r.Errors

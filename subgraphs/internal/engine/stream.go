@@ -73,8 +73,7 @@ func (o *operation) respond(ctx context.Context, event offer, next graphql.Respo
 	if resolved == nil { // the subscriber has gone
 		return nil, false
 	}
-	flawless := len(r.Errors) == 0 && r.exceeded() == nil
-	return r.appendTo(nil, resolved.Data), flawless && command.Consultations(ctx) == consulted
+	return r.appendTo(nil, resolved.Data), r.flawless() && command.Consultations(ctx) == consulted
 }
 
 // Stream is the body of a subscription's resolver. It runs produce until that returns, which it must
