@@ -1,7 +1,9 @@
 package bench_test
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"strconv"
 	"testing"
 	"time"
@@ -18,14 +20,16 @@ type history struct {
 	variables map[string]any
 }
 
-// BenchmarkGrowth times each question, one request at a time, on histories that grow tenfold.
+// BenchmarkGrowth times each question, one request at a time, on histories that grow tenfold from 5,000 runs
+// up to RUNGRAPH_BENCH_RUNS.
 func BenchmarkGrowth(b *testing.B) {
-	lengths := []int{5_000, 50_000}
-	if dbtest.Dialect() == ddl.Postgres {
-		lengths = append(lengths, 500_000)
+	setting := cmp.Or(os.Getenv("RUNGRAPH_BENCH_RUNS"), "50000")
+	longest, err := strconv.Atoi(setting)
+	if err != nil || longest < 50_000 {
+		b.Fatalf("RUNGRAPH_BENCH_RUNS is %q, which is not a number from 50000 up", setting)
 	}
 	var histories []history
-	for _, runs := range lengths {
+	for runs := 5_000; runs <= longest; runs *= 10 {
 		r := seeded(b, strconv.Itoa(runs))
 		if dbtest.Dialect() == ddl.Postgres {
 			dbtest.Exec(b, r.DB, "VACUUM ANALYZE") // which autovacuum would otherwise do during the timing
