@@ -5,7 +5,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
-      -ldflags "-s -w -X github.com/rungraph/rungraph/internal/cli.release=$VERSION" -o /out/rungraph . \
+      -ldflags "-s -w -X github.com/rungraph/rungraph/internal/app/cli.release=$VERSION" -o /out/rungraph . \
     && mkdir /out/data
 
 FROM gcr.io/distroless/static-debian12:nonroot

@@ -14,7 +14,7 @@ test:
 # Every package that touches a database, on the server at RUNGRAPH_TEST_POSTGRES.
 test-postgres:
 	@test -n "$$RUNGRAPH_TEST_POSTGRES" || { echo "set RUNGRAPH_TEST_POSTGRES to a postgres:// URL" >&2; exit 1; }
-	go test ./store/... ./subgraphs/... ./internal/cli/... ./internal/e2e/...
+	go test ./store/... ./subgraphs/... ./internal/app/cli/... ./internal/e2e/...
 
 # Needs Node 20 and Chromium.
 test-web: build web/node_modules

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/rungraph/rungraph/internal/cli"
+	"github.com/rungraph/rungraph/internal/app/cli"
 )
 
 func main() {

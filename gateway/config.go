@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/manifest"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/manifest"
 )
 
 // Config is what a config file can set. Start from DefaultConfig.

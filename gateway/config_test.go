@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/rungraph/rungraph/gateway"
-	"github.com/rungraph/rungraph/internal/wire/wiretest"
+	"github.com/rungraph/rungraph/internal/testkit/wiretest"
 )
 
 func configOf(t *testing.T, text string) gateway.Config {

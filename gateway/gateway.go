@@ -13,8 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/rungraph/rungraph/gateway/internal/engine"
 	"github.com/rungraph/rungraph/gateway/internal/execute"
+	"github.com/rungraph/rungraph/gateway/internal/router"
 	"github.com/rungraph/rungraph/gateway/internal/transport"
 	"github.com/rungraph/rungraph/gateway/internal/upstream"
 )
@@ -33,7 +33,7 @@ type Gateway struct {
 type route struct{ name, url string }
 
 // currentEngine gives each request the newest supergraph, which the request then keeps.
-type currentEngine struct{ atomic.Pointer[engine.Engine] }
+type currentEngine struct{ atomic.Pointer[router.Engine] }
 
 func (c *currentEngine) Prepare(ctx context.Context, request *Request) (Operation, error) {
 	return c.Load().Prepare(ctx, request)
@@ -103,7 +103,7 @@ func (g *Gateway) load(supergraph string) (names []string, err error) {
 	defer g.mu.Unlock()
 	config := g.options.Config
 	remotes := map[route]*upstream.Remote{}
-	next, err := engine.New(supergraph, engine.Options{
+	next, err := router.New(supergraph, router.Options{
 		Limits:         config.Limits,
 		ForwardHeaders: config.ForwardHeaders,
 		ExposePlans:    config.ExposePlans,

@@ -15,8 +15,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rungraph/rungraph/gateway"
-	"github.com/rungraph/rungraph/internal/wire"
-	"github.com/rungraph/rungraph/internal/wire/wiretest"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/testkit/wiretest"
 )
 
 var quiet = slog.New(slog.DiscardHandler)

@@ -5,8 +5,8 @@ import (
 	"log/slog"
 
 	"github.com/rungraph/rungraph/gateway/internal/transport"
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 type (

@@ -6,7 +6,7 @@ package graph
 import (
 	"fmt"
 
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // Error is a top-level error whose message is fit for clients. Any other error is logged and

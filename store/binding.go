@@ -14,7 +14,7 @@ import (
 	"github.com/uptrace/bun/dialect/sqlitedialect"
 	"github.com/uptrace/bun/schema"
 
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // Row is a struct that maps to a table. It has a string field for TenantId, which the store fills.

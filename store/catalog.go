@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // catalogQueries list (table, column, type, nullable) and (table, index, column), each in order.

@@ -3,7 +3,7 @@ package store
 import (
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 func TestDeclaredTypes(t *testing.T) {

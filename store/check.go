@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // Report says how a database differs from a service's specified tables.

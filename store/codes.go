@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // Codes maps an enum's name, and then a stored code, to the member that the code means. Integer

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // A cursor is base64url of NUL-separated fields: the format's version, the table, the segment, and

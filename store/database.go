@@ -14,7 +14,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // Config says how to reach a database.

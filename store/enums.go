@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // Enum is an enum that the specified tables store as codes.

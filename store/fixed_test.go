@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rungraph/rungraph/internal/ddl"
-	"github.com/rungraph/rungraph/internal/tsql"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/testkit/tsql"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden file")

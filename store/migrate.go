@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // Latest asks for every migration.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 	"github.com/rungraph/rungraph/store"
 )
 

@@ -3,7 +3,7 @@ package store
 import (
 	"strings"
 
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // Script returns statements as one transaction for the database's own shell: sqlcmd -b, psql or

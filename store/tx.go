@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/ddl"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // Tx is a transaction on one tenant's rows.

@@ -13,7 +13,7 @@ import (
 	"github.com/uptrace/bun/schema"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 // bindValues sets how a column is read and written, where bun's own way will not do.

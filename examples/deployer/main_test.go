@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/rungraph/rungraph/gateway"
-	"github.com/rungraph/rungraph/internal/dbtest"
+	"github.com/rungraph/rungraph/internal/app/assembly"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/internal/service"
-	"github.com/rungraph/rungraph/internal/services"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 	"github.com/rungraph/rungraph/store"
 )
 
@@ -27,7 +27,7 @@ func observed(t testing.TB, r *rig.Rig, observe func(service, statement string))
 	options.Authenticate = func(_ context.Context, authorization string) (*wire.Identity, error) {
 		return &wire.Identity{Tenant: "acme", Subject: strings.TrimPrefix(authorization, "Bearer "), Roles: []string{"admin"}, Expires: time.Now().Add(time.Hour)}, nil
 	}
-	for _, s := range services.All() {
+	for _, s := range assembly.All() {
 		db := dbtest.Open(t, s.Name, store.Config{URL: r.URL(s.Name), Observe: func(statement string) { observe(s.Name, statement) }})
 		instance, err := s.Open(service.Env{DB: db, Log: slog.Default(), Limits: limits.Default(), Settings: func(any) error { return nil }})
 		if err != nil {

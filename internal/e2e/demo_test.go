@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/demo"
+	"github.com/rungraph/rungraph/internal/app/demo"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 const userErrors = `userErrors { code field message }`

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
 	"github.com/rungraph/rungraph/internal/e2e/interop"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 // rollout is a planned rollout with two waves, of the instances a and b, whose source run has one proposal.

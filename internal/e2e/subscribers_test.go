@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 func TestPeopleShareTheJoinsOfAnEvent(t *testing.T) {

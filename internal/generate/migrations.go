@@ -3,7 +3,7 @@ package main
 import (
 	"path/filepath"
 
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 func translateMigrations(service string) error {

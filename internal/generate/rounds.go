@@ -9,15 +9,15 @@ import (
 
 const gqlgenImport = `"github.com/99designs/gqlgen/graphql"`
 
-// useRounds makes generated code walk a query with subgraphs/internal/resolve, since gqlgen has no
+// useRounds makes generated code walk a query with subgraphs/internal/rounds, since gqlgen has no
 // option for that. It fails if a new gqlgen no longer writes one of the texts.
 func useRounds(exec, federation string) error {
 	err := replaceIn(exec, [][2]string{
-		{gqlgenImport, fmt.Sprintf("%s\n%q", gqlgenImport, module+"/subgraphs/internal/resolve")},
-		{"graphql.ResolveField(", "resolve.Field("},
-		{"graphql.NewFieldSet(", "resolve.NewObject("},
-		{"graphql.NewDeferredGroup(", "resolve.NoDeferring("},
-		{"graphql.MarshalSliceConcurrently(", "resolve.List("},
+		{gqlgenImport, fmt.Sprintf("%s\n%q", gqlgenImport, module+"/subgraphs/internal/rounds")},
+		{"graphql.ResolveField(", "rounds.Field("},
+		{"graphql.NewFieldSet(", "rounds.NewObject("},
+		{"graphql.NewDeferredGroup(", "rounds.NoDeferring("},
+		{"graphql.MarshalSliceConcurrently(", "rounds.List("},
 		{"fc := graphql.GetFieldContext(ctx)\n\t\tfc.Result = &v[i]\n", ""},
 	})
 	if err != nil {

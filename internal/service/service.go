@@ -7,9 +7,9 @@ import (
 	"log/slog"
 	"net/http"
 
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/story"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/store"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 	"github.com/rungraph/rungraph/subgraphs/capacity"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"

@@ -12,8 +12,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
@@ -180,7 +180,7 @@ func (busy *busyTenant) addFinished(n int) {
 // addWaiting queues leases of many sizes in one transaction, where requests would take one each.
 func (busy *busyTenant) addWaiting(tx *store.Tx, n int) error {
 	ctx, now := busy.t.Context(), tx.Now()
-	standing, err := repo.ReadStanding(ctx, tx, now)
+	holdings, err := repo.ReadHoldings(ctx, tx, now)
 	if err != nil {
 		return err
 	}
@@ -188,7 +188,7 @@ func (busy *busyTenant) addWaiting(tx *store.Tx, n int) error {
 	if err != nil {
 		return err
 	}
-	snapshot, counters := standing.Snapshot(domain.DefaultPolicy()), *stored
+	snapshot, counters := holdings.Snapshot(domain.DefaultPolicy()), *stored
 	crowded := uuid.MustParse(guid(1))
 	kinds := []domain.CapacityLease{
 		{ProjectID: "runs", PoolID: "default", HolderKind: domain.RunHolder},

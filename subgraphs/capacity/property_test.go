@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/shopspring/decimal"
 
-	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"

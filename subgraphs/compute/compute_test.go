@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 	"github.com/rungraph/rungraph/subgraphs/compute"
 	"github.com/rungraph/rungraph/subgraphs/compute/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"

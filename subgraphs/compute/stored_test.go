@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/compute"
 	"github.com/rungraph/rungraph/subgraphs/compute/internal/domain"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 )
 
 // wholeTable matches a step of SQLite's plan that reads all of a table, or all of a tenant's part.

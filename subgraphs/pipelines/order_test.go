@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 	"github.com/rungraph/rungraph/subgraphs/pipelines"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"

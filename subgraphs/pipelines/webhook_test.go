@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 	"github.com/rungraph/rungraph/subgraphs/pipelines"
 )

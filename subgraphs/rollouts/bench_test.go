@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // BenchmarkFanOut times one event's way to 5,000 subscribers, 5% of them stalled, from the sending

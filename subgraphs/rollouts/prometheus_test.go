@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/nettest"
+	"github.com/rungraph/rungraph/internal/testkit/nettest"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/prometheus"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 	"github.com/rungraph/rungraph/subgraphs/rollouts"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"

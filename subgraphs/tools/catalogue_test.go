@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 func (c client) changeTool(mutation, rest string) *gqltest.Response {

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 func arguments(text string) vars { return vars{"arguments": json.RawMessage(text)} }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 	"github.com/rungraph/rungraph/subgraphs/tools"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"

@@ -23,7 +23,7 @@ export default function build(project: TestProject) {
   project.provide("scratch", scratch);
   project.provide("programs", {
     rungraph: given ? resolve(given) : goBuild(".", "rungraph"),
-    issuer: goBuild("./internal/auth/issuertest/testissuer", "issuer"),
+    issuer: goBuild("./internal/testkit/issuertest/testissuer", "issuer"),
   });
   return () => rmSync(scratch, { recursive: true });
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/rungraph/rungraph/gateway/internal/operation"
 	"github.com/rungraph/rungraph/gateway/internal/plan"
 	"github.com/rungraph/rungraph/gateway/internal/supergraph"
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // Executor runs the plans of one supergraph. It is safe for concurrent use.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/rungraph/rungraph/gateway/internal/plan"
 	"github.com/rungraph/rungraph/gateway/internal/scan"
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // fault is a GraphQL error that has no place in the response yet.

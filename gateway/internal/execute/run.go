@@ -11,7 +11,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/rungraph/rungraph/gateway/internal/plan"
-	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rungraph/rungraph/gateway/internal/plan"
 	"github.com/rungraph/rungraph/gateway/internal/scan"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // outcome is how writing a value went.

@@ -13,7 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/rungraph/rungraph/gateway/internal/scan"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // Values holds the coerced variables of one request.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rungraph/rungraph/gateway/internal/operation"
 	"github.com/rungraph/rungraph/gateway/internal/supergraph"
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // CodeUnplannable is the code of a valid operation that the subgraphs cannot answer between them.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rungraph/rungraph/gateway/internal/operation"
 	"github.com/rungraph/rungraph/gateway/internal/supergraph"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // types lists the types that the objects can have, and the interfaces that they can come as.

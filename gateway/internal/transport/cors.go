@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // CORS says which other origins' pages may call the endpoint.

@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/wire/wiretest"
+	"github.com/rungraph/rungraph/internal/testkit/wiretest"
 )
 
 func hashExtension(query string) string {

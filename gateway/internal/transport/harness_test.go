@@ -14,9 +14,9 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"go.uber.org/goleak"
 
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/wire"
-	"github.com/rungraph/rungraph/internal/wire/wiretest"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/testkit/wiretest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

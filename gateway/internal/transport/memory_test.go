@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/wire"
-	"github.com/rungraph/rungraph/internal/wire/wiretest"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/testkit/wiretest"
 )
 
 // textFrame is a client's WebSocket frame, masked with zeros.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/wire"
-	"github.com/rungraph/rungraph/internal/wire/wiretest"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/testkit/wiretest"
 )
 
 func TestRequests(t *testing.T) {

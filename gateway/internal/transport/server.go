@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // Options configures a Server.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // framing is a way to send many responses in one HTTP body.

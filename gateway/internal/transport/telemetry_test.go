@@ -15,7 +15,7 @@ import (
 	metricnoop "go.opentelemetry.io/otel/metric/noop"
 	tracenoop "go.opentelemetry.io/otel/trace/noop"
 
-	"github.com/rungraph/rungraph/internal/wire/wiretest"
+	"github.com/rungraph/rungraph/internal/testkit/wiretest"
 )
 
 func TestASpanJoinsTheCallersTraceAndHoldsNoValues(t *testing.T) {

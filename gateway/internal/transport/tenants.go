@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // tenants shares the server out, so that one tenant cannot starve the rest.

@@ -20,7 +20,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rungraph/rungraph/gateway/internal/execute"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -12,7 +12,7 @@ import (
 	"github.com/rungraph/rungraph/gateway"
 	"github.com/rungraph/rungraph/internal/e2e/interop"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/nettest"
+	"github.com/rungraph/rungraph/internal/testkit/nettest"
 )
 
 const hiveConfig = `export const gatewayConfig = {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 // held is what a process holds after a garbage collection.

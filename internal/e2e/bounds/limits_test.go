@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
-	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -13,7 +13,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 // socket runs many subscriptions to one rollout on one WebSocket, until the test ends.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 )
 
 // storedName matches a table or a column, which PostgreSQL needs in quotes.

@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 )
 
 const diskBytes = 128 << 20

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/nettest"
+	"github.com/rungraph/rungraph/internal/testkit/nettest"
 )
 
 // proxy stands before a subgraph. It passes each request on, and then its fault spoils the answer,

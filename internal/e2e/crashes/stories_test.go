@@ -12,7 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 var stories = []struct {

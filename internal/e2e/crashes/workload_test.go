@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -11,12 +11,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rungraph/rungraph/gateway"
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/app/assembly"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
 	"github.com/rungraph/rungraph/internal/e2e/tour"
-	"github.com/rungraph/rungraph/internal/gqltest"
-	"github.com/rungraph/rungraph/internal/services"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 	"github.com/rungraph/rungraph/store"
 )
 
@@ -73,7 +73,7 @@ func (a otherApplication) set(expression func(table string, column *ddl.Column) 
 // that makes sense of rows which held our codes before.
 func (a otherApplication) recode() (mapping string) {
 	rows := map[string][]store.Row{}
-	for _, s := range services.All() {
+	for _, s := range assembly.All() {
 		rows[s.Name] = s.Rows
 	}
 	enums, err := store.Enums(rows)

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 )
 
 func schemas(t *testing.T) map[string]*ddl.Schema {

@@ -16,12 +16,12 @@ import (
 
 	"github.com/rungraph/rungraph/gateway"
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/gqltest"
-	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/app/assembly"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/internal/service"
-	"github.com/rungraph/rungraph/internal/services"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 	"github.com/rungraph/rungraph/store"
 )
 
@@ -46,7 +46,7 @@ func openProduct(t *testing.T, url string, attach bool, log *statementLog) *prod
 		Log:          slog.New(slog.NewTextHandler(t.Output(), nil)),
 		Authenticate: func(_ context.Context, subject string) (*wire.Identity, error) { return admin(subject), nil },
 	}
-	for _, s := range services.All() {
+	for _, s := range assembly.All() {
 		p.dbs[s.Name] = dbtest.Open(t, s.Name, store.Config{
 			URL: url, Attach: attach, MaxConnections: 6,
 			Now:                func() time.Time { return epoch.Add(time.Duration(p.skipped.Load())) },
@@ -70,7 +70,7 @@ func openProduct(t *testing.T, url string, attach bool, log *statementLog) *prod
 func newGateway(t *testing.T, options gateway.Options) (*gateway.Gateway, *ast.Schema) {
 	t.Helper()
 	var subgraphs []gateway.Subgraph
-	for _, s := range services.All() {
+	for _, s := range assembly.All() {
 		subgraphs = append(subgraphs, gateway.Subgraph{Name: s.Name, URL: "http://127.0.0.1:0/graphql", SDL: s.SDL()})
 	}
 	supergraph, err := gateway.Compose(subgraphs)

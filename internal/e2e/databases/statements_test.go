@@ -11,10 +11,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/ddl"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/tsql"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
+	"github.com/rungraph/rungraph/internal/testkit/tsql"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

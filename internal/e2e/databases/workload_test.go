@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rungraph/rungraph/internal/app/assembly"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
 	"github.com/rungraph/rungraph/internal/e2e/tour"
-	"github.com/rungraph/rungraph/internal/gqltest"
-	"github.com/rungraph/rungraph/internal/services"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 // workload does everything that makes the product send a statement.
@@ -22,7 +22,7 @@ type workload struct {
 func runWorkload(t *testing.T, url string, runs int, log *statementLog) {
 	w := workload{openProduct(t, url, false, log), log}
 	log.during(mayScan("seeding"))
-	if err := services.Seed(t.Context(), w.dbs, runs, epoch); err != nil {
+	if err := assembly.Seed(t.Context(), w.dbs, runs, epoch); err != nil {
 		t.Fatal(err)
 	}
 	log.during(mustSeek("the questions' variables"))
@@ -119,7 +119,7 @@ func (w workload) Work(service, goal string, reached func() bool) {
 func (w workload) maintain() {
 	w.log.during(mayScan("check and purge"))
 	w.Skip(8 * 366 * 24 * time.Hour)
-	for _, s := range services.All() {
+	for _, s := range assembly.All() {
 		if _, err := w.dbs[s.Name].CodesInUse(w.t.Context(), s.Rows); err != nil {
 			w.t.Error(err)
 		}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/nettest"
+	"github.com/rungraph/rungraph/internal/testkit/nettest"
 )
 
 const node22Variable = "RUNGRAPH_TEST_NODE22"

@@ -12,8 +12,8 @@ import (
 
 	"github.com/rungraph/rungraph/gateway"
 	"github.com/rungraph/rungraph/internal/e2e/interop"
-	"github.com/rungraph/rungraph/internal/wire"
-	"github.com/rungraph/rungraph/internal/wire/wiretest"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/testkit/wiretest"
 )
 
 var clock = gateway.Subgraph{Name: "clock", URL: "http://clock.invalid", SDL: `

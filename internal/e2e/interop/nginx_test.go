@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/rungraph/rungraph/internal/e2e/interop"
-	"github.com/rungraph/rungraph/internal/nettest"
-	"github.com/rungraph/rungraph/internal/wire/wiretest"
+	"github.com/rungraph/rungraph/internal/testkit/nettest"
+	"github.com/rungraph/rungraph/internal/testkit/wiretest"
 )
 
 // nginxConfig leaves buffering on, as it is by default, and compresses all that it may.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/nettest"
+	"github.com/rungraph/rungraph/internal/testkit/nettest"
 )
 
 // Postgres is a server of one test's own, so that stopping it disturbs no other test. It stays down after a crash.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 // Queries names the questions that are not subscriptions.

@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/auth"
-	"github.com/rungraph/rungraph/internal/cli"
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/ddl"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/app/cli"
+	"github.com/rungraph/rungraph/internal/kernel/auth"
+	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 )
 
 // programVariable makes the test binary act as rungraph. So there is nothing to build, and the go

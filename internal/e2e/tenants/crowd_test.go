@@ -16,7 +16,7 @@ import (
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 // Every tenant of the crowd has the same subjects, names and run. Only its marks differ.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/rungraph/rungraph/internal/auth"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
 	"github.com/rungraph/rungraph/internal/e2e/tour"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/kernel/auth"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 // The tenants that play the script, a line each in turn. So the double always has objects of the

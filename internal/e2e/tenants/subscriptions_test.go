@@ -10,7 +10,7 @@ import (
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
 	"github.com/rungraph/rungraph/internal/e2e/tour"
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 // follows holds a call of every subscription. $lease, $rollout and $product are the owner's.

@@ -21,9 +21,9 @@ import (
 	"github.com/go-jose/go-jose/v4/jwt"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/auth"
-	"github.com/rungraph/rungraph/internal/auth/issuertest"
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/kernel/auth"
+	"github.com/rungraph/rungraph/internal/testkit/issuertest"
 )
 
 type claims = issuertest.Claims

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/auth"
 	"github.com/rungraph/rungraph/internal/e2e/tour"
+	"github.com/rungraph/rungraph/internal/kernel/auth"
 )
 
 // provider is a sender of webhooks, with an event of each kind that changes a proposal or a pipeline run.

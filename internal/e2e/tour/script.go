@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/gqltest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 //go:embed commands.txt

@@ -16,8 +16,8 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 
 	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/internal/service"
-	"github.com/rungraph/rungraph/internal/wire"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 )
 

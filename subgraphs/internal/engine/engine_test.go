@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/gqltest"
-	"github.com/rungraph/rungraph/internal/limits"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 	"github.com/rungraph/rungraph/subgraphs/compute"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 )

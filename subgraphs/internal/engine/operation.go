@@ -14,7 +14,7 @@ import (
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
-	"github.com/rungraph/rungraph/subgraphs/internal/resolve"
+	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 )
 
 type operation struct {
@@ -55,7 +55,7 @@ func (o *operation) Impersonal() bool { return o.impersonal }
 // response is one answer or event of an operation, with its own loaders, budget and errors.
 type response struct {
 	*operation
-	*resolve.Response
+	*rounds.Response
 	budget
 }
 
@@ -63,7 +63,7 @@ type response struct {
 func (o *operation) beginResponse(ctx context.Context) (context.Context, *response) {
 	r := &response{operation: o, budget: budget{limits: o.env.Limits}}
 	ctx, r.cancel = context.WithCancel(ctx)
-	ctx, r.Response = resolve.Begin(r.withLoaders(ctx), r, recovered)
+	ctx, r.Response = rounds.Begin(r.withLoaders(ctx), r, recovered)
 	return ctx, r
 }
 

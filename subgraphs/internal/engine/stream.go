@@ -11,9 +11,9 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
-	"github.com/rungraph/rungraph/subgraphs/internal/resolve"
+	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 )
 
 // sharedFor is how long after it was made a response serves further subscribers.
@@ -69,7 +69,7 @@ func (o *operation) respond(ctx context.Context, event offer, next graphql.Respo
 	consulted := command.Consultations(ctx)
 	event.accept()
 	root := graphql.CollectFields(o.context, o.context.Operation.SelectionSet, []string{"Subscription"})[0]
-	resolved := next(resolve.Under(ctx, root.Field))
+	resolved := next(rounds.Under(ctx, root.Field))
 	if resolved == nil { // the subscriber has gone
 		return nil, false
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 )

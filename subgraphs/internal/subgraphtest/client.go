@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/gqltest"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/testkit/gqltest"
 )
 
 // Client sends operations as one caller. It is safe for concurrent use.

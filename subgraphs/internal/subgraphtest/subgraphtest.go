@@ -13,10 +13,10 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"github.com/rungraph/rungraph/internal/dbtest"
-	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
 	"github.com/rungraph/rungraph/internal/service"
-	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/service/story"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 	"github.com/rungraph/rungraph/store"
 )
 

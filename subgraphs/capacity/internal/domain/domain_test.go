@@ -109,18 +109,18 @@ func TestRoomAndBlockersAgree(t *testing.T) {
 	ttl := rapid.IntRange(1, 3*24*3600)
 	rapid.Check(t, func(t *rapid.T) {
 		limit := func(label string, most int) int { return rapid.IntRange(unlimited, most).Draw(t, label) }
-		standing := Standing{Now: someTime(t, "now"), Quotas: []*Quota{{
+		holdings := Holdings{Now: someTime(t, "now"), Quotas: []*Quota{{
 			RunLimit: limit("runs", 5), SandboxLimit: limit("sandboxes", 5), MinuteLimit: limit("minutes", 6000),
 			CPULimit: decimal.NewFromInt(int64(limit("cpu", 10))), MemoryLimit: decimal.NewFromInt(int64(limit("memory", 10))),
 		}}}
 		for _, lease := range rapid.SliceOfN(someLease, 0, 3).Draw(t, "held") {
-			standing.Granted = append(standing.Granted, lease.Grant(standing.Now, ttl.Draw(t, "held for")))
+			holdings.Granted = append(holdings.Granted, lease.Grant(holdings.Now, ttl.Draw(t, "held for")))
 		}
-		snapshot := standing.Snapshot(DefaultPolicy())
+		snapshot := holdings.Snapshot(DefaultPolicy())
 		claim := new(someLease.Draw(t, "request")).Claim(ttl.Draw(t, "ttl"))
 		room, open := snapshot.quotaRoom(claim.Party)
 		for _, claim.TTLSeconds = range []int{claim.TTLSeconds, max(room.TTLSeconds, 1), min(room.TTLSeconds+1, MaxSeconds)} {
-			if blockers := snapshot.tenant.blockers(claim, standing.Now); (open && claim.Within(room)) != (len(blockers) == 0) {
+			if blockers := snapshot.tenant.blockers(claim, holdings.Now); (open && claim.Within(room)) != (len(blockers) == 0) {
 				t.Fatalf("the room is %+v (open: %t), and the blockers are %q", room, open, Explain(blockers))
 			}
 		}

@@ -7,7 +7,7 @@ type Sizing struct {
 }
 
 // Sizing returns nil for a pool whose nodes' shape is not known.
-func (s *Standing) Sizing(poolID string) *Sizing {
+func (s *Holdings) Sizing(poolID string) *Sizing {
 	snapshot := s.Snapshot(Policy{})
 	if site := snapshot.Sites[poolID]; site != nil && site.Shape != nil {
 		return &Sizing{snapshot, site}

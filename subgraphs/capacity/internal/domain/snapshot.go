@@ -6,9 +6,9 @@ import (
 	"time"
 )
 
-// Standing is the rows of a tenant that decide who may run. Its size follows what is held now, and
+// Holdings is the rows of a tenant that decide who may run. Its size follows what is held now, and
 // neither the length of the queue nor the history.
-type Standing struct {
+type Holdings struct {
 	Now    time.Time
 	Pools  []*WorkerPool
 	Shapes []*NodeShape
@@ -20,7 +20,7 @@ type Standing struct {
 	Lanes []*Lane
 }
 
-// Snapshot is a tenant's standing, added up. Decisions are made on it, and then entered in it.
+// Snapshot is a tenant's holdings, added up. Decisions are made on it, and then entered in it.
 type Snapshot struct {
 	Now   time.Time
 	Sites map[string]*Site
@@ -32,7 +32,7 @@ type Snapshot struct {
 }
 
 // Snapshot adds the rows up. It changes none of them, and shares none that it may change.
-func (s *Standing) Snapshot(policy Policy) *Snapshot {
+func (s *Holdings) Snapshot(policy Policy) *Snapshot {
 	snapshot := &Snapshot{
 		Now: s.Now, Sites: map[string]*Site{},
 		policy: policy, tenant: newAccount(TenantScope), projects: map[string]*account{},

@@ -21,8 +21,8 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
-	"github.com/rungraph/rungraph/subgraphs/internal/resolve"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
+	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
 	"github.com/shopspring/decimal"
@@ -2764,7 +2764,7 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 // region    **************************** field.gotpl *****************************
 
 func (ec *executionContext) _Action_mutation(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2787,7 +2787,7 @@ func (ec *executionContext) fieldContext_Action_mutation(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Action_enabled(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2810,7 +2810,7 @@ func (ec *executionContext) fieldContext_Action_enabled(_ context.Context, field
 }
 
 func (ec *executionContext) _Action_disabledReason(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2833,7 +2833,7 @@ func (ec *executionContext) fieldContext_Action_disabledReason(_ context.Context
 }
 
 func (ec *executionContext) _Attempt_id(ctx context.Context, field graphql.CollectedField, obj *entity.Attempt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2856,7 +2856,7 @@ func (ec *executionContext) fieldContext_Attempt_id(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Attempt_leases(ctx context.Context, field graphql.CollectedField, obj *entity.Attempt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2900,7 +2900,7 @@ func (ec *executionContext) fieldContext_Attempt_leases(ctx context.Context, fie
 }
 
 func (ec *executionContext) _Attempt_capacityUsage(ctx context.Context, field graphql.CollectedField, obj *entity.Attempt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2932,7 +2932,7 @@ func (ec *executionContext) fieldContext_Attempt_capacityUsage(_ context.Context
 }
 
 func (ec *executionContext) _CapacityDayUsage_day(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityDayUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2955,7 +2955,7 @@ func (ec *executionContext) fieldContext_CapacityDayUsage_day(_ context.Context,
 }
 
 func (ec *executionContext) _CapacityDayUsage_usage(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityDayUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2987,7 +2987,7 @@ func (ec *executionContext) fieldContext_CapacityDayUsage_usage(_ context.Contex
 }
 
 func (ec *executionContext) _CapacityLease_id(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3010,7 +3010,7 @@ func (ec *executionContext) fieldContext_CapacityLease_id(_ context.Context, fie
 }
 
 func (ec *executionContext) _CapacityLease_project(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3042,7 +3042,7 @@ func (ec *executionContext) fieldContext_CapacityLease_project(_ context.Context
 }
 
 func (ec *executionContext) _CapacityLease_run(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3074,7 +3074,7 @@ func (ec *executionContext) fieldContext_CapacityLease_run(_ context.Context, fi
 }
 
 func (ec *executionContext) _CapacityLease_attempt(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3106,7 +3106,7 @@ func (ec *executionContext) fieldContext_CapacityLease_attempt(_ context.Context
 }
 
 func (ec *executionContext) _CapacityLease_holderKind(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3129,7 +3129,7 @@ func (ec *executionContext) fieldContext_CapacityLease_holderKind(_ context.Cont
 }
 
 func (ec *executionContext) _CapacityLease_holderId(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3152,7 +3152,7 @@ func (ec *executionContext) fieldContext_CapacityLease_holderId(_ context.Contex
 }
 
 func (ec *executionContext) _CapacityLease_poolId(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3175,7 +3175,7 @@ func (ec *executionContext) fieldContext_CapacityLease_poolId(_ context.Context,
 }
 
 func (ec *executionContext) _CapacityLease_pool(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3207,7 +3207,7 @@ func (ec *executionContext) fieldContext_CapacityLease_pool(_ context.Context, f
 }
 
 func (ec *executionContext) _CapacityLease_cpu(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3230,7 +3230,7 @@ func (ec *executionContext) fieldContext_CapacityLease_cpu(_ context.Context, fi
 }
 
 func (ec *executionContext) _CapacityLease_memoryGb(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3253,7 +3253,7 @@ func (ec *executionContext) fieldContext_CapacityLease_memoryGb(_ context.Contex
 }
 
 func (ec *executionContext) _CapacityLease_state(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3276,7 +3276,7 @@ func (ec *executionContext) fieldContext_CapacityLease_state(_ context.Context, 
 }
 
 func (ec *executionContext) _CapacityLease_storedState(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3299,7 +3299,7 @@ func (ec *executionContext) fieldContext_CapacityLease_storedState(_ context.Con
 }
 
 func (ec *executionContext) _CapacityLease_requestedAt(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3322,7 +3322,7 @@ func (ec *executionContext) fieldContext_CapacityLease_requestedAt(_ context.Con
 }
 
 func (ec *executionContext) _CapacityLease_requestedBy(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3345,7 +3345,7 @@ func (ec *executionContext) fieldContext_CapacityLease_requestedBy(_ context.Con
 }
 
 func (ec *executionContext) _CapacityLease_grantedAt(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3368,7 +3368,7 @@ func (ec *executionContext) fieldContext_CapacityLease_grantedAt(_ context.Conte
 }
 
 func (ec *executionContext) _CapacityLease_expiresAt(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3391,7 +3391,7 @@ func (ec *executionContext) fieldContext_CapacityLease_expiresAt(_ context.Conte
 }
 
 func (ec *executionContext) _CapacityLease_releasedAt(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3414,7 +3414,7 @@ func (ec *executionContext) fieldContext_CapacityLease_releasedAt(_ context.Cont
 }
 
 func (ec *executionContext) _CapacityLease_endReason(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3437,7 +3437,7 @@ func (ec *executionContext) fieldContext_CapacityLease_endReason(_ context.Conte
 }
 
 func (ec *executionContext) _CapacityLease_fencingToken(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3460,7 +3460,7 @@ func (ec *executionContext) fieldContext_CapacityLease_fencingToken(_ context.Co
 }
 
 func (ec *executionContext) _CapacityLease_queuePosition(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3483,7 +3483,7 @@ func (ec *executionContext) fieldContext_CapacityLease_queuePosition(_ context.C
 }
 
 func (ec *executionContext) _CapacityLease_wait(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3515,7 +3515,7 @@ func (ec *executionContext) fieldContext_CapacityLease_wait(_ context.Context, f
 }
 
 func (ec *executionContext) _CapacityLease_usage(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3547,7 +3547,7 @@ func (ec *executionContext) fieldContext_CapacityLease_usage(_ context.Context, 
 }
 
 func (ec *executionContext) _CapacityLease_history(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3591,7 +3591,7 @@ func (ec *executionContext) fieldContext_CapacityLease_history(ctx context.Conte
 }
 
 func (ec *executionContext) _CapacityLease_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3623,7 +3623,7 @@ func (ec *executionContext) fieldContext_CapacityLease_availableActions(_ contex
 }
 
 func (ec *executionContext) _CapacityLeaseConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.CapacityLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3655,7 +3655,7 @@ func (ec *executionContext) fieldContext_CapacityLeaseConnection_nodes(_ context
 }
 
 func (ec *executionContext) _CapacityLeaseConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.CapacityLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3687,7 +3687,7 @@ func (ec *executionContext) fieldContext_CapacityLeaseConnection_edges(_ context
 }
 
 func (ec *executionContext) _CapacityLeaseConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.CapacityLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3719,7 +3719,7 @@ func (ec *executionContext) fieldContext_CapacityLeaseConnection_pageInfo(_ cont
 }
 
 func (ec *executionContext) _CapacityLeaseConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.CapacityLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3742,7 +3742,7 @@ func (ec *executionContext) fieldContext_CapacityLeaseConnection_totalCount(_ co
 }
 
 func (ec *executionContext) _CapacityLeaseEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.CapacityLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3774,7 +3774,7 @@ func (ec *executionContext) fieldContext_CapacityLeaseEdge_node(_ context.Contex
 }
 
 func (ec *executionContext) _CapacityLeaseEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.CapacityLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3797,7 +3797,7 @@ func (ec *executionContext) fieldContext_CapacityLeaseEdge_cursor(_ context.Cont
 }
 
 func (ec *executionContext) _CapacityProjectUsage_project(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityProjectUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3829,7 +3829,7 @@ func (ec *executionContext) fieldContext_CapacityProjectUsage_project(_ context.
 }
 
 func (ec *executionContext) _CapacityProjectUsage_total(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityProjectUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3861,7 +3861,7 @@ func (ec *executionContext) fieldContext_CapacityProjectUsage_total(_ context.Co
 }
 
 func (ec *executionContext) _CapacityProjectUsage_days(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityProjectUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3893,7 +3893,7 @@ func (ec *executionContext) fieldContext_CapacityProjectUsage_days(_ context.Con
 }
 
 func (ec *executionContext) _CapacityReport_total(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityReport) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3925,7 +3925,7 @@ func (ec *executionContext) fieldContext_CapacityReport_total(_ context.Context,
 }
 
 func (ec *executionContext) _CapacityReport_days(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityReport) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3957,7 +3957,7 @@ func (ec *executionContext) fieldContext_CapacityReport_days(_ context.Context, 
 }
 
 func (ec *executionContext) _CapacityReport_projects(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityReport) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3989,7 +3989,7 @@ func (ec *executionContext) fieldContext_CapacityReport_projects(_ context.Conte
 }
 
 func (ec *executionContext) _CapacityUsage_leases(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4012,7 +4012,7 @@ func (ec *executionContext) fieldContext_CapacityUsage_leases(_ context.Context,
 }
 
 func (ec *executionContext) _CapacityUsage_executionMinutes(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4035,7 +4035,7 @@ func (ec *executionContext) fieldContext_CapacityUsage_executionMinutes(_ contex
 }
 
 func (ec *executionContext) _CapacityUsage_cpuMinutes(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4058,7 +4058,7 @@ func (ec *executionContext) fieldContext_CapacityUsage_cpuMinutes(_ context.Cont
 }
 
 func (ec *executionContext) _Entity_findAttemptByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4102,7 +4102,7 @@ func (ec *executionContext) fieldContext_Entity_findAttemptByID(ctx context.Cont
 }
 
 func (ec *executionContext) _Entity_findProjectByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4146,7 +4146,7 @@ func (ec *executionContext) fieldContext_Entity_findProjectByID(ctx context.Cont
 }
 
 func (ec *executionContext) _Entity_findRunByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4190,7 +4190,7 @@ func (ec *executionContext) fieldContext_Entity_findRunByID(ctx context.Context,
 }
 
 func (ec *executionContext) _Entity_findSandboxLeaseByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4234,7 +4234,7 @@ func (ec *executionContext) fieldContext_Entity_findSandboxLeaseByID(ctx context
 }
 
 func (ec *executionContext) _Entity_findWorkerPoolByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4278,7 +4278,7 @@ func (ec *executionContext) fieldContext_Entity_findWorkerPoolByID(ctx context.C
 }
 
 func (ec *executionContext) _HistoryEntry_id(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4301,7 +4301,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_at(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4324,7 +4324,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_at(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_actor(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4347,7 +4347,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_actor(_ context.Context, f
 }
 
 func (ec *executionContext) _HistoryEntry_action(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4370,7 +4370,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_action(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_fromState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4393,7 +4393,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_fromState(_ context.Contex
 }
 
 func (ec *executionContext) _HistoryEntry_toState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4416,7 +4416,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_toState(_ context.Context,
 }
 
 func (ec *executionContext) _HistoryEntry_reason(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4439,7 +4439,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_reason(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_detail(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4462,7 +4462,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_detail(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntryConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4494,7 +4494,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_nodes(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4526,7 +4526,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_edges(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4558,7 +4558,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_pageInfo(_ conte
 }
 
 func (ec *executionContext) _HistoryEntryConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4581,7 +4581,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_totalCount(_ con
 }
 
 func (ec *executionContext) _HistoryEntryEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4613,7 +4613,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_node(_ context.Context
 }
 
 func (ec *executionContext) _HistoryEntryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4636,7 +4636,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_cursor(_ context.Conte
 }
 
 func (ec *executionContext) _LeaseBlocker_limit(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseBlocker) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4659,7 +4659,7 @@ func (ec *executionContext) fieldContext_LeaseBlocker_limit(_ context.Context, f
 }
 
 func (ec *executionContext) _LeaseBlocker_scope(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseBlocker) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4682,7 +4682,7 @@ func (ec *executionContext) fieldContext_LeaseBlocker_scope(_ context.Context, f
 }
 
 func (ec *executionContext) _LeaseBlocker_allowed(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseBlocker) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4705,7 +4705,7 @@ func (ec *executionContext) fieldContext_LeaseBlocker_allowed(_ context.Context,
 }
 
 func (ec *executionContext) _LeaseBlocker_used(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseBlocker) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4728,7 +4728,7 @@ func (ec *executionContext) fieldContext_LeaseBlocker_used(_ context.Context, fi
 }
 
 func (ec *executionContext) _LeaseBlocker_requested(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseBlocker) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4751,7 +4751,7 @@ func (ec *executionContext) fieldContext_LeaseBlocker_requested(_ context.Contex
 }
 
 func (ec *executionContext) _LeaseBlocker_message(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseBlocker) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4774,7 +4774,7 @@ func (ec *executionContext) fieldContext_LeaseBlocker_message(_ context.Context,
 }
 
 func (ec *executionContext) _LeasePayload_lease(ctx context.Context, field graphql.CollectedField, obj *LeasePayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4806,7 +4806,7 @@ func (ec *executionContext) fieldContext_LeasePayload_lease(_ context.Context, f
 }
 
 func (ec *executionContext) _LeasePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *LeasePayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4838,7 +4838,7 @@ func (ec *executionContext) fieldContext_LeasePayload_userErrors(_ context.Conte
 }
 
 func (ec *executionContext) _LeaseWait_lease(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4870,7 +4870,7 @@ func (ec *executionContext) fieldContext_LeaseWait_lease(_ context.Context, fiel
 }
 
 func (ec *executionContext) _LeaseWait_position(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4893,7 +4893,7 @@ func (ec *executionContext) fieldContext_LeaseWait_position(_ context.Context, f
 }
 
 func (ec *executionContext) _LeaseWait_since(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4916,7 +4916,7 @@ func (ec *executionContext) fieldContext_LeaseWait_since(_ context.Context, fiel
 }
 
 func (ec *executionContext) _LeaseWait_waitedSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4939,7 +4939,7 @@ func (ec *executionContext) fieldContext_LeaseWait_waitedSeconds(_ context.Conte
 }
 
 func (ec *executionContext) _LeaseWait_deadline(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4962,7 +4962,7 @@ func (ec *executionContext) fieldContext_LeaseWait_deadline(_ context.Context, f
 }
 
 func (ec *executionContext) _LeaseWait_ttlSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4985,7 +4985,7 @@ func (ec *executionContext) fieldContext_LeaseWait_ttlSeconds(_ context.Context,
 }
 
 func (ec *executionContext) _LeaseWait_overtaken(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5008,7 +5008,7 @@ func (ec *executionContext) fieldContext_LeaseWait_overtaken(_ context.Context, 
 }
 
 func (ec *executionContext) _LeaseWait_blockers(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5040,7 +5040,7 @@ func (ec *executionContext) fieldContext_LeaseWait_blockers(_ context.Context, f
 }
 
 func (ec *executionContext) _LeaseWaitConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.LeaseWait]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5072,7 +5072,7 @@ func (ec *executionContext) fieldContext_LeaseWaitConnection_nodes(_ context.Con
 }
 
 func (ec *executionContext) _LeaseWaitConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.LeaseWait]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5104,7 +5104,7 @@ func (ec *executionContext) fieldContext_LeaseWaitConnection_edges(_ context.Con
 }
 
 func (ec *executionContext) _LeaseWaitConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.LeaseWait]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5136,7 +5136,7 @@ func (ec *executionContext) fieldContext_LeaseWaitConnection_pageInfo(_ context.
 }
 
 func (ec *executionContext) _LeaseWaitConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.LeaseWait]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5159,7 +5159,7 @@ func (ec *executionContext) fieldContext_LeaseWaitConnection_totalCount(_ contex
 }
 
 func (ec *executionContext) _LeaseWaitEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.LeaseWait]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5191,7 +5191,7 @@ func (ec *executionContext) fieldContext_LeaseWaitEdge_node(_ context.Context, f
 }
 
 func (ec *executionContext) _LeaseWaitEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.LeaseWait]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5214,7 +5214,7 @@ func (ec *executionContext) fieldContext_LeaseWaitEdge_cursor(_ context.Context,
 }
 
 func (ec *executionContext) _Mutation_workerPoolUpsert(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5258,7 +5258,7 @@ func (ec *executionContext) fieldContext_Mutation_workerPoolUpsert(ctx context.C
 }
 
 func (ec *executionContext) _Mutation_workerPoolResize(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5302,7 +5302,7 @@ func (ec *executionContext) fieldContext_Mutation_workerPoolResize(ctx context.C
 }
 
 func (ec *executionContext) _Mutation_workerPoolActivate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5346,7 +5346,7 @@ func (ec *executionContext) fieldContext_Mutation_workerPoolActivate(ctx context
 }
 
 func (ec *executionContext) _Mutation_workerPoolDrain(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5390,7 +5390,7 @@ func (ec *executionContext) fieldContext_Mutation_workerPoolDrain(ctx context.Co
 }
 
 func (ec *executionContext) _Mutation_workerPoolTakeOffline(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5434,7 +5434,7 @@ func (ec *executionContext) fieldContext_Mutation_workerPoolTakeOffline(ctx cont
 }
 
 func (ec *executionContext) _Mutation_workerPoolRetire(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5478,7 +5478,7 @@ func (ec *executionContext) fieldContext_Mutation_workerPoolRetire(ctx context.C
 }
 
 func (ec *executionContext) _Mutation_leaseRequest(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5522,7 +5522,7 @@ func (ec *executionContext) fieldContext_Mutation_leaseRequest(ctx context.Conte
 }
 
 func (ec *executionContext) _Mutation_leaseRenew(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5566,7 +5566,7 @@ func (ec *executionContext) fieldContext_Mutation_leaseRenew(ctx context.Context
 }
 
 func (ec *executionContext) _Mutation_leaseRelease(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5610,7 +5610,7 @@ func (ec *executionContext) fieldContext_Mutation_leaseRelease(ctx context.Conte
 }
 
 func (ec *executionContext) _Mutation_leaseCancel(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5654,7 +5654,7 @@ func (ec *executionContext) fieldContext_Mutation_leaseCancel(ctx context.Contex
 }
 
 func (ec *executionContext) _Mutation_leaseRevoke(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5698,7 +5698,7 @@ func (ec *executionContext) fieldContext_Mutation_leaseRevoke(ctx context.Contex
 }
 
 func (ec *executionContext) _Mutation_quotaSet(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5742,7 +5742,7 @@ func (ec *executionContext) fieldContext_Mutation_quotaSet(ctx context.Context, 
 }
 
 func (ec *executionContext) _Mutation_quotaDelete(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5786,7 +5786,7 @@ func (ec *executionContext) fieldContext_Mutation_quotaDelete(ctx context.Contex
 }
 
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5809,7 +5809,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasNextPage(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_hasPreviousPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5832,7 +5832,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasPreviousPage(_ context.Cont
 }
 
 func (ec *executionContext) _PageInfo_startCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5855,7 +5855,7 @@ func (ec *executionContext) fieldContext_PageInfo_startCursor(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_endCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5878,7 +5878,7 @@ func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, f
 }
 
 func (ec *executionContext) _Project_id(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5901,7 +5901,7 @@ func (ec *executionContext) fieldContext_Project_id(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Project_leases(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5945,7 +5945,7 @@ func (ec *executionContext) fieldContext_Project_leases(ctx context.Context, fie
 }
 
 func (ec *executionContext) _Project_quota(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5977,7 +5977,7 @@ func (ec *executionContext) fieldContext_Project_quota(_ context.Context, field 
 }
 
 func (ec *executionContext) _Project_quotaUsage(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6009,7 +6009,7 @@ func (ec *executionContext) fieldContext_Project_quotaUsage(_ context.Context, f
 }
 
 func (ec *executionContext) _Project_capacityReport(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6053,7 +6053,7 @@ func (ec *executionContext) fieldContext_Project_capacityReport(ctx context.Cont
 }
 
 func (ec *executionContext) _Query_viewer(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6085,7 +6085,7 @@ func (ec *executionContext) fieldContext_Query_viewer(_ context.Context, field g
 }
 
 func (ec *executionContext) _Query_run(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6129,7 +6129,7 @@ func (ec *executionContext) fieldContext_Query_run(ctx context.Context, field gr
 }
 
 func (ec *executionContext) _Query_retention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6161,7 +6161,7 @@ func (ec *executionContext) fieldContext_Query_retention(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Query_attempt(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6205,7 +6205,7 @@ func (ec *executionContext) fieldContext_Query_attempt(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _Query_project(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6249,7 +6249,7 @@ func (ec *executionContext) fieldContext_Query_project(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _Query_lease(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6293,7 +6293,7 @@ func (ec *executionContext) fieldContext_Query_lease(ctx context.Context, field 
 }
 
 func (ec *executionContext) _Query_leases(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6337,7 +6337,7 @@ func (ec *executionContext) fieldContext_Query_leases(ctx context.Context, field
 }
 
 func (ec *executionContext) _Query_workerPool(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6381,7 +6381,7 @@ func (ec *executionContext) fieldContext_Query_workerPool(ctx context.Context, f
 }
 
 func (ec *executionContext) _Query_workerPools(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6425,7 +6425,7 @@ func (ec *executionContext) fieldContext_Query_workerPools(ctx context.Context, 
 }
 
 func (ec *executionContext) _Query_leaseQueue(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6469,7 +6469,7 @@ func (ec *executionContext) fieldContext_Query_leaseQueue(ctx context.Context, f
 }
 
 func (ec *executionContext) _Query_quota(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6513,7 +6513,7 @@ func (ec *executionContext) fieldContext_Query_quota(ctx context.Context, field 
 }
 
 func (ec *executionContext) _Query_quotas(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6557,7 +6557,7 @@ func (ec *executionContext) fieldContext_Query_quotas(ctx context.Context, field
 }
 
 func (ec *executionContext) _Query_tenantQuota(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6589,7 +6589,7 @@ func (ec *executionContext) fieldContext_Query_tenantQuota(_ context.Context, fi
 }
 
 func (ec *executionContext) _Query_tenantQuotaUsage(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6621,7 +6621,7 @@ func (ec *executionContext) fieldContext_Query_tenantQuotaUsage(_ context.Contex
 }
 
 func (ec *executionContext) _Query_capacityReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6665,7 +6665,7 @@ func (ec *executionContext) fieldContext_Query_capacityReport(ctx context.Contex
 }
 
 func (ec *executionContext) _Query__entities(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6709,7 +6709,7 @@ func (ec *executionContext) fieldContext_Query__entities(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Query__service(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6741,7 +6741,7 @@ func (ec *executionContext) fieldContext_Query__service(_ context.Context, field
 }
 
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6785,7 +6785,7 @@ func (ec *executionContext) fieldContext_Query___type(ctx context.Context, field
 }
 
 func (ec *executionContext) _Query___schema(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6817,7 +6817,7 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 }
 
 func (ec *executionContext) _Quota_id(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6840,7 +6840,7 @@ func (ec *executionContext) fieldContext_Quota_id(_ context.Context, field graph
 }
 
 func (ec *executionContext) _Quota_project(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6872,7 +6872,7 @@ func (ec *executionContext) fieldContext_Quota_project(_ context.Context, field 
 }
 
 func (ec *executionContext) _Quota_concurrentRuns(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6895,7 +6895,7 @@ func (ec *executionContext) fieldContext_Quota_concurrentRuns(_ context.Context,
 }
 
 func (ec *executionContext) _Quota_concurrentSandboxes(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6918,7 +6918,7 @@ func (ec *executionContext) fieldContext_Quota_concurrentSandboxes(_ context.Con
 }
 
 func (ec *executionContext) _Quota_cpuPerAttempt(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6941,7 +6941,7 @@ func (ec *executionContext) fieldContext_Quota_cpuPerAttempt(_ context.Context, 
 }
 
 func (ec *executionContext) _Quota_memoryGbPerAttempt(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6964,7 +6964,7 @@ func (ec *executionContext) fieldContext_Quota_memoryGbPerAttempt(_ context.Cont
 }
 
 func (ec *executionContext) _Quota_executionMinutesPerDay(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6987,7 +6987,7 @@ func (ec *executionContext) fieldContext_Quota_executionMinutesPerDay(_ context.
 }
 
 func (ec *executionContext) _Quota_source(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7010,7 +7010,7 @@ func (ec *executionContext) fieldContext_Quota_source(_ context.Context, field g
 }
 
 func (ec *executionContext) _Quota_usage(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7042,7 +7042,7 @@ func (ec *executionContext) fieldContext_Quota_usage(_ context.Context, field gr
 }
 
 func (ec *executionContext) _Quota_history(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7086,7 +7086,7 @@ func (ec *executionContext) fieldContext_Quota_history(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _Quota_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7118,7 +7118,7 @@ func (ec *executionContext) fieldContext_Quota_availableActions(_ context.Contex
 }
 
 func (ec *executionContext) _QuotaConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Quota]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7150,7 +7150,7 @@ func (ec *executionContext) fieldContext_QuotaConnection_nodes(_ context.Context
 }
 
 func (ec *executionContext) _QuotaConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Quota]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7182,7 +7182,7 @@ func (ec *executionContext) fieldContext_QuotaConnection_edges(_ context.Context
 }
 
 func (ec *executionContext) _QuotaConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Quota]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7214,7 +7214,7 @@ func (ec *executionContext) fieldContext_QuotaConnection_pageInfo(_ context.Cont
 }
 
 func (ec *executionContext) _QuotaConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Quota]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7237,7 +7237,7 @@ func (ec *executionContext) fieldContext_QuotaConnection_totalCount(_ context.Co
 }
 
 func (ec *executionContext) _QuotaEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.Quota]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7269,7 +7269,7 @@ func (ec *executionContext) fieldContext_QuotaEdge_node(_ context.Context, field
 }
 
 func (ec *executionContext) _QuotaEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.Quota]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7292,7 +7292,7 @@ func (ec *executionContext) fieldContext_QuotaEdge_cursor(_ context.Context, fie
 }
 
 func (ec *executionContext) _QuotaPayload_quota(ctx context.Context, field graphql.CollectedField, obj *QuotaPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7324,7 +7324,7 @@ func (ec *executionContext) fieldContext_QuotaPayload_quota(_ context.Context, f
 }
 
 func (ec *executionContext) _QuotaPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *QuotaPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7356,7 +7356,7 @@ func (ec *executionContext) fieldContext_QuotaPayload_userErrors(_ context.Conte
 }
 
 func (ec *executionContext) _QuotaUsage_leases(ctx context.Context, field graphql.CollectedField, obj *domain.QuotaUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7379,7 +7379,7 @@ func (ec *executionContext) fieldContext_QuotaUsage_leases(_ context.Context, fi
 }
 
 func (ec *executionContext) _QuotaUsage_runs(ctx context.Context, field graphql.CollectedField, obj *domain.QuotaUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7402,7 +7402,7 @@ func (ec *executionContext) fieldContext_QuotaUsage_runs(_ context.Context, fiel
 }
 
 func (ec *executionContext) _QuotaUsage_sandboxes(ctx context.Context, field graphql.CollectedField, obj *domain.QuotaUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7425,7 +7425,7 @@ func (ec *executionContext) fieldContext_QuotaUsage_sandboxes(_ context.Context,
 }
 
 func (ec *executionContext) _QuotaUsage_cpu(ctx context.Context, field graphql.CollectedField, obj *domain.QuotaUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7448,7 +7448,7 @@ func (ec *executionContext) fieldContext_QuotaUsage_cpu(_ context.Context, field
 }
 
 func (ec *executionContext) _QuotaUsage_memoryGb(ctx context.Context, field graphql.CollectedField, obj *domain.QuotaUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7471,7 +7471,7 @@ func (ec *executionContext) fieldContext_QuotaUsage_memoryGb(_ context.Context, 
 }
 
 func (ec *executionContext) _QuotaUsage_executionMinutesToday(ctx context.Context, field graphql.CollectedField, obj *domain.QuotaUsage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7494,7 +7494,7 @@ func (ec *executionContext) fieldContext_QuotaUsage_executionMinutesToday(_ cont
 }
 
 func (ec *executionContext) _Retention_leaseDays(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7517,7 +7517,7 @@ func (ec *executionContext) fieldContext_Retention_leaseDays(_ context.Context, 
 }
 
 func (ec *executionContext) _Run_id(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7540,7 +7540,7 @@ func (ec *executionContext) fieldContext_Run_id(_ context.Context, field graphql
 }
 
 func (ec *executionContext) _Run_leases(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7584,7 +7584,7 @@ func (ec *executionContext) fieldContext_Run_leases(ctx context.Context, field g
 }
 
 func (ec *executionContext) _Run_capacityUsage(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7616,7 +7616,7 @@ func (ec *executionContext) fieldContext_Run_capacityUsage(_ context.Context, fi
 }
 
 func (ec *executionContext) _SandboxLease_id(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7639,7 +7639,7 @@ func (ec *executionContext) fieldContext_SandboxLease_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _SandboxLease_poolId(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7662,7 +7662,7 @@ func (ec *executionContext) fieldContext_SandboxLease_poolId(_ context.Context, 
 }
 
 func (ec *executionContext) _SandboxLease_pool(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7738,7 +7738,7 @@ func (ec *executionContext) fieldContext_Subscription_leaseChanged(ctx context.C
 }
 
 func (ec *executionContext) _UserError_code(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7761,7 +7761,7 @@ func (ec *executionContext) fieldContext_UserError_code(_ context.Context, field
 }
 
 func (ec *executionContext) _UserError_field(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7784,7 +7784,7 @@ func (ec *executionContext) fieldContext_UserError_field(_ context.Context, fiel
 }
 
 func (ec *executionContext) _UserError_message(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7807,7 +7807,7 @@ func (ec *executionContext) fieldContext_UserError_message(_ context.Context, fi
 }
 
 func (ec *executionContext) _Viewer_tenant(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7830,7 +7830,7 @@ func (ec *executionContext) fieldContext_Viewer_tenant(_ context.Context, field 
 }
 
 func (ec *executionContext) _Viewer_subject(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7853,7 +7853,7 @@ func (ec *executionContext) fieldContext_Viewer_subject(_ context.Context, field
 }
 
 func (ec *executionContext) _Viewer_roles(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7876,7 +7876,7 @@ func (ec *executionContext) fieldContext_Viewer_roles(_ context.Context, field g
 }
 
 func (ec *executionContext) _WorkerPool_id(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7899,7 +7899,7 @@ func (ec *executionContext) fieldContext_WorkerPool_id(_ context.Context, field 
 }
 
 func (ec *executionContext) _WorkerPool_kind(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7922,7 +7922,7 @@ func (ec *executionContext) fieldContext_WorkerPool_kind(_ context.Context, fiel
 }
 
 func (ec *executionContext) _WorkerPool_state(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7945,7 +7945,7 @@ func (ec *executionContext) fieldContext_WorkerPool_state(_ context.Context, fie
 }
 
 func (ec *executionContext) _WorkerPool_securityBoundary(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7968,7 +7968,7 @@ func (ec *executionContext) fieldContext_WorkerPool_securityBoundary(_ context.C
 }
 
 func (ec *executionContext) _WorkerPool_region(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7991,7 +7991,7 @@ func (ec *executionContext) fieldContext_WorkerPool_region(_ context.Context, fi
 }
 
 func (ec *executionContext) _WorkerPool_nodeProfile(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8014,7 +8014,7 @@ func (ec *executionContext) fieldContext_WorkerPool_nodeProfile(_ context.Contex
 }
 
 func (ec *executionContext) _WorkerPool_nodeCpu(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8037,7 +8037,7 @@ func (ec *executionContext) fieldContext_WorkerPool_nodeCpu(_ context.Context, f
 }
 
 func (ec *executionContext) _WorkerPool_nodeMemoryGb(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8060,7 +8060,7 @@ func (ec *executionContext) fieldContext_WorkerPool_nodeMemoryGb(_ context.Conte
 }
 
 func (ec *executionContext) _WorkerPool_minSize(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8083,7 +8083,7 @@ func (ec *executionContext) fieldContext_WorkerPool_minSize(_ context.Context, f
 }
 
 func (ec *executionContext) _WorkerPool_maxSize(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8106,7 +8106,7 @@ func (ec *executionContext) fieldContext_WorkerPool_maxSize(_ context.Context, f
 }
 
 func (ec *executionContext) _WorkerPool_currentSize(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8129,7 +8129,7 @@ func (ec *executionContext) fieldContext_WorkerPool_currentSize(_ context.Contex
 }
 
 func (ec *executionContext) _WorkerPool_desiredSize(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8152,7 +8152,7 @@ func (ec *executionContext) fieldContext_WorkerPool_desiredSize(_ context.Contex
 }
 
 func (ec *executionContext) _WorkerPool_utilization(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8175,7 +8175,7 @@ func (ec *executionContext) fieldContext_WorkerPool_utilization(_ context.Contex
 }
 
 func (ec *executionContext) _WorkerPool_load(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8207,7 +8207,7 @@ func (ec *executionContext) fieldContext_WorkerPool_load(_ context.Context, fiel
 }
 
 func (ec *executionContext) _WorkerPool_queueLength(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8230,7 +8230,7 @@ func (ec *executionContext) fieldContext_WorkerPool_queueLength(_ context.Contex
 }
 
 func (ec *executionContext) _WorkerPool_queue(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8274,7 +8274,7 @@ func (ec *executionContext) fieldContext_WorkerPool_queue(ctx context.Context, f
 }
 
 func (ec *executionContext) _WorkerPool_leases(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8318,7 +8318,7 @@ func (ec *executionContext) fieldContext_WorkerPool_leases(ctx context.Context, 
 }
 
 func (ec *executionContext) _WorkerPool_history(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8362,7 +8362,7 @@ func (ec *executionContext) fieldContext_WorkerPool_history(ctx context.Context,
 }
 
 func (ec *executionContext) _WorkerPool_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8394,7 +8394,7 @@ func (ec *executionContext) fieldContext_WorkerPool_availableActions(_ context.C
 }
 
 func (ec *executionContext) _WorkerPoolConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WorkerPool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8426,7 +8426,7 @@ func (ec *executionContext) fieldContext_WorkerPoolConnection_nodes(_ context.Co
 }
 
 func (ec *executionContext) _WorkerPoolConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WorkerPool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8458,7 +8458,7 @@ func (ec *executionContext) fieldContext_WorkerPoolConnection_edges(_ context.Co
 }
 
 func (ec *executionContext) _WorkerPoolConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WorkerPool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8490,7 +8490,7 @@ func (ec *executionContext) fieldContext_WorkerPoolConnection_pageInfo(_ context
 }
 
 func (ec *executionContext) _WorkerPoolConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WorkerPool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8513,7 +8513,7 @@ func (ec *executionContext) fieldContext_WorkerPoolConnection_totalCount(_ conte
 }
 
 func (ec *executionContext) _WorkerPoolEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.WorkerPool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8545,7 +8545,7 @@ func (ec *executionContext) fieldContext_WorkerPoolEdge_node(_ context.Context, 
 }
 
 func (ec *executionContext) _WorkerPoolEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.WorkerPool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8568,7 +8568,7 @@ func (ec *executionContext) fieldContext_WorkerPoolEdge_cursor(_ context.Context
 }
 
 func (ec *executionContext) _WorkerPoolLoad_leases(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPoolLoad) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8591,7 +8591,7 @@ func (ec *executionContext) fieldContext_WorkerPoolLoad_leases(_ context.Context
 }
 
 func (ec *executionContext) _WorkerPoolLoad_cpu(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPoolLoad) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8614,7 +8614,7 @@ func (ec *executionContext) fieldContext_WorkerPoolLoad_cpu(_ context.Context, f
 }
 
 func (ec *executionContext) _WorkerPoolLoad_memoryGb(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPoolLoad) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8637,7 +8637,7 @@ func (ec *executionContext) fieldContext_WorkerPoolLoad_memoryGb(_ context.Conte
 }
 
 func (ec *executionContext) _WorkerPoolLoad_cpuCapacity(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPoolLoad) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8660,7 +8660,7 @@ func (ec *executionContext) fieldContext_WorkerPoolLoad_cpuCapacity(_ context.Co
 }
 
 func (ec *executionContext) _WorkerPoolLoad_memoryGbCapacity(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPoolLoad) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8683,7 +8683,7 @@ func (ec *executionContext) fieldContext_WorkerPoolLoad_memoryGbCapacity(_ conte
 }
 
 func (ec *executionContext) _WorkerPoolPayload_pool(ctx context.Context, field graphql.CollectedField, obj *WorkerPoolPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8715,7 +8715,7 @@ func (ec *executionContext) fieldContext_WorkerPoolPayload_pool(_ context.Contex
 }
 
 func (ec *executionContext) _WorkerPoolPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *WorkerPoolPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8747,7 +8747,7 @@ func (ec *executionContext) fieldContext_WorkerPoolPayload_userErrors(_ context.
 }
 
 func (ec *executionContext) __Service_sdl(ctx context.Context, field graphql.CollectedField, obj *fedruntime.Service) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8770,7 +8770,7 @@ func (ec *executionContext) fieldContext__Service_sdl(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8793,7 +8793,7 @@ func (ec *executionContext) fieldContext___Directive_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___Directive_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8816,7 +8816,7 @@ func (ec *executionContext) fieldContext___Directive_description(_ context.Conte
 }
 
 func (ec *executionContext) ___Directive_isRepeatable(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8839,7 +8839,7 @@ func (ec *executionContext) fieldContext___Directive_isRepeatable(_ context.Cont
 }
 
 func (ec *executionContext) ___Directive_locations(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8862,7 +8862,7 @@ func (ec *executionContext) fieldContext___Directive_locations(_ context.Context
 }
 
 func (ec *executionContext) ___Directive_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8906,7 +8906,7 @@ func (ec *executionContext) fieldContext___Directive_args(ctx context.Context, f
 }
 
 func (ec *executionContext) ___EnumValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8929,7 +8929,7 @@ func (ec *executionContext) fieldContext___EnumValue_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___EnumValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8952,7 +8952,7 @@ func (ec *executionContext) fieldContext___EnumValue_description(_ context.Conte
 }
 
 func (ec *executionContext) ___EnumValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8975,7 +8975,7 @@ func (ec *executionContext) fieldContext___EnumValue_isDeprecated(_ context.Cont
 }
 
 func (ec *executionContext) ___EnumValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8998,7 +8998,7 @@ func (ec *executionContext) fieldContext___EnumValue_deprecationReason(_ context
 }
 
 func (ec *executionContext) ___Field_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9021,7 +9021,7 @@ func (ec *executionContext) fieldContext___Field_name(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9044,7 +9044,7 @@ func (ec *executionContext) fieldContext___Field_description(_ context.Context, 
 }
 
 func (ec *executionContext) ___Field_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9088,7 +9088,7 @@ func (ec *executionContext) fieldContext___Field_args(ctx context.Context, field
 }
 
 func (ec *executionContext) ___Field_type(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9120,7 +9120,7 @@ func (ec *executionContext) fieldContext___Field_type(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9143,7 +9143,7 @@ func (ec *executionContext) fieldContext___Field_isDeprecated(_ context.Context,
 }
 
 func (ec *executionContext) ___Field_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9166,7 +9166,7 @@ func (ec *executionContext) fieldContext___Field_deprecationReason(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9189,7 +9189,7 @@ func (ec *executionContext) fieldContext___InputValue_name(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9212,7 +9212,7 @@ func (ec *executionContext) fieldContext___InputValue_description(_ context.Cont
 }
 
 func (ec *executionContext) ___InputValue_type(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9244,7 +9244,7 @@ func (ec *executionContext) fieldContext___InputValue_type(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_defaultValue(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9267,7 +9267,7 @@ func (ec *executionContext) fieldContext___InputValue_defaultValue(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9290,7 +9290,7 @@ func (ec *executionContext) fieldContext___InputValue_isDeprecated(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9313,7 +9313,7 @@ func (ec *executionContext) fieldContext___InputValue_deprecationReason(_ contex
 }
 
 func (ec *executionContext) ___Schema_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9336,7 +9336,7 @@ func (ec *executionContext) fieldContext___Schema_description(_ context.Context,
 }
 
 func (ec *executionContext) ___Schema_types(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9368,7 +9368,7 @@ func (ec *executionContext) fieldContext___Schema_types(_ context.Context, field
 }
 
 func (ec *executionContext) ___Schema_queryType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9400,7 +9400,7 @@ func (ec *executionContext) fieldContext___Schema_queryType(_ context.Context, f
 }
 
 func (ec *executionContext) ___Schema_mutationType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9432,7 +9432,7 @@ func (ec *executionContext) fieldContext___Schema_mutationType(_ context.Context
 }
 
 func (ec *executionContext) ___Schema_subscriptionType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9464,7 +9464,7 @@ func (ec *executionContext) fieldContext___Schema_subscriptionType(_ context.Con
 }
 
 func (ec *executionContext) ___Schema_directives(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9496,7 +9496,7 @@ func (ec *executionContext) fieldContext___Schema_directives(_ context.Context, 
 }
 
 func (ec *executionContext) ___Type_kind(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9519,7 +9519,7 @@ func (ec *executionContext) fieldContext___Type_kind(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9542,7 +9542,7 @@ func (ec *executionContext) fieldContext___Type_name(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9565,7 +9565,7 @@ func (ec *executionContext) fieldContext___Type_description(_ context.Context, f
 }
 
 func (ec *executionContext) ___Type_specifiedByURL(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9588,7 +9588,7 @@ func (ec *executionContext) fieldContext___Type_specifiedByURL(_ context.Context
 }
 
 func (ec *executionContext) ___Type_fields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9632,7 +9632,7 @@ func (ec *executionContext) fieldContext___Type_fields(ctx context.Context, fiel
 }
 
 func (ec *executionContext) ___Type_interfaces(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9664,7 +9664,7 @@ func (ec *executionContext) fieldContext___Type_interfaces(_ context.Context, fi
 }
 
 func (ec *executionContext) ___Type_possibleTypes(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9696,7 +9696,7 @@ func (ec *executionContext) fieldContext___Type_possibleTypes(_ context.Context,
 }
 
 func (ec *executionContext) ___Type_enumValues(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9740,7 +9740,7 @@ func (ec *executionContext) fieldContext___Type_enumValues(ctx context.Context, 
 }
 
 func (ec *executionContext) ___Type_inputFields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9784,7 +9784,7 @@ func (ec *executionContext) fieldContext___Type_inputFields(ctx context.Context,
 }
 
 func (ec *executionContext) ___Type_ofType(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9816,7 +9816,7 @@ func (ec *executionContext) fieldContext___Type_ofType(_ context.Context, field 
 }
 
 func (ec *executionContext) ___Type_isOneOf(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10484,8 +10484,8 @@ var actionImplementors = []string{"Action"}
 func (ec *executionContext) _Action(ctx context.Context, sel ast.SelectionSet, obj *command.Action) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, actionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10527,8 +10527,8 @@ var attemptImplementors = []string{"Attempt", "_Entity"}
 func (ec *executionContext) _Attempt(ctx context.Context, sel ast.SelectionSet, obj *entity.Attempt) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, attemptImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10572,8 +10572,8 @@ var capacityDayUsageImplementors = []string{"CapacityDayUsage"}
 func (ec *executionContext) _CapacityDayUsage(ctx context.Context, sel ast.SelectionSet, obj *domain.CapacityDayUsage) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, capacityDayUsageImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10610,8 +10610,8 @@ var capacityLeaseImplementors = []string{"CapacityLease"}
 func (ec *executionContext) _CapacityLease(ctx context.Context, sel ast.SelectionSet, obj *domain.CapacityLease) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, capacityLeaseImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10768,8 +10768,8 @@ var capacityLeaseConnectionImplementors = []string{"CapacityLeaseConnection"}
 func (ec *executionContext) _CapacityLeaseConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.CapacityLease]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, capacityLeaseConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10817,8 +10817,8 @@ var capacityLeaseEdgeImplementors = []string{"CapacityLeaseEdge"}
 func (ec *executionContext) _CapacityLeaseEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.CapacityLease]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, capacityLeaseEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10855,8 +10855,8 @@ var capacityProjectUsageImplementors = []string{"CapacityProjectUsage"}
 func (ec *executionContext) _CapacityProjectUsage(ctx context.Context, sel ast.SelectionSet, obj *domain.CapacityProjectUsage) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, capacityProjectUsageImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10898,8 +10898,8 @@ var capacityReportImplementors = []string{"CapacityReport"}
 func (ec *executionContext) _CapacityReport(ctx context.Context, sel ast.SelectionSet, obj *domain.CapacityReport) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, capacityReportImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10941,8 +10941,8 @@ var capacityUsageImplementors = []string{"CapacityUsage"}
 func (ec *executionContext) _CapacityUsage(ctx context.Context, sel ast.SelectionSet, obj *domain.CapacityUsage) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, capacityUsageImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10987,8 +10987,8 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) g
 		Object: "Entity",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -11050,8 +11050,8 @@ var historyEntryImplementors = []string{"HistoryEntry"}
 func (ec *executionContext) _HistoryEntry(ctx context.Context, sel ast.SelectionSet, obj *command.HistoryEntry) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11118,8 +11118,8 @@ var historyEntryConnectionImplementors = []string{"HistoryEntryConnection"}
 func (ec *executionContext) _HistoryEntryConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11167,8 +11167,8 @@ var historyEntryEdgeImplementors = []string{"HistoryEntryEdge"}
 func (ec *executionContext) _HistoryEntryEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11205,8 +11205,8 @@ var leaseBlockerImplementors = []string{"LeaseBlocker"}
 func (ec *executionContext) _LeaseBlocker(ctx context.Context, sel ast.SelectionSet, obj *domain.LeaseBlocker) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, leaseBlockerImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11263,8 +11263,8 @@ var leasePayloadImplementors = []string{"LeasePayload"}
 func (ec *executionContext) _LeasePayload(ctx context.Context, sel ast.SelectionSet, obj *LeasePayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, leasePayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11301,8 +11301,8 @@ var leaseWaitImplementors = []string{"LeaseWait"}
 func (ec *executionContext) _LeaseWait(ctx context.Context, sel ast.SelectionSet, obj *domain.LeaseWait) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, leaseWaitImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11373,8 +11373,8 @@ var leaseWaitConnectionImplementors = []string{"LeaseWaitConnection"}
 func (ec *executionContext) _LeaseWaitConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.LeaseWait]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, leaseWaitConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11422,8 +11422,8 @@ var leaseWaitEdgeImplementors = []string{"LeaseWaitEdge"}
 func (ec *executionContext) _LeaseWaitEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.LeaseWait]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, leaseWaitEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11463,8 +11463,8 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		Object: "Mutation",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -11587,8 +11587,8 @@ var pageInfoImplementors = []string{"PageInfo"}
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *graph.PageInfo) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pageInfoImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11635,8 +11635,8 @@ var projectImplementors = []string{"Project", "_Entity"}
 func (ec *executionContext) _Project(ctx context.Context, sel ast.SelectionSet, obj *entity.Project) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, projectImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11695,8 +11695,8 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		Object: "Query",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -11844,8 +11844,8 @@ var quotaImplementors = []string{"Quota"}
 func (ec *executionContext) _Quota(ctx context.Context, sel ast.SelectionSet, obj *domain.Quota) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, quotaImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11930,8 +11930,8 @@ var quotaConnectionImplementors = []string{"QuotaConnection"}
 func (ec *executionContext) _QuotaConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.Quota]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, quotaConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11979,8 +11979,8 @@ var quotaEdgeImplementors = []string{"QuotaEdge"}
 func (ec *executionContext) _QuotaEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.Quota]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, quotaEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12017,8 +12017,8 @@ var quotaPayloadImplementors = []string{"QuotaPayload"}
 func (ec *executionContext) _QuotaPayload(ctx context.Context, sel ast.SelectionSet, obj *QuotaPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, quotaPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12055,8 +12055,8 @@ var quotaUsageImplementors = []string{"QuotaUsage"}
 func (ec *executionContext) _QuotaUsage(ctx context.Context, sel ast.SelectionSet, obj *domain.QuotaUsage) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, quotaUsageImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12113,8 +12113,8 @@ var retentionImplementors = []string{"Retention"}
 func (ec *executionContext) _Retention(ctx context.Context, sel ast.SelectionSet, obj *retention.Periods) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, retentionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12146,8 +12146,8 @@ var runImplementors = []string{"Run", "_Entity"}
 func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj *entity.Run) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, runImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12191,8 +12191,8 @@ var sandboxLeaseImplementors = []string{"SandboxLease", "_Entity"}
 func (ec *executionContext) _SandboxLease(ctx context.Context, sel ast.SelectionSet, obj *domain.SandboxLease) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, sandboxLeaseImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12255,8 +12255,8 @@ var userErrorImplementors = []string{"UserError"}
 func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet, obj *rule.UserError) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userErrorImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12298,8 +12298,8 @@ var viewerImplementors = []string{"Viewer"}
 func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, obj *graph.Caller) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, viewerImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12341,8 +12341,8 @@ var workerPoolImplementors = []string{"WorkerPool", "_Entity"}
 func (ec *executionContext) _WorkerPool(ctx context.Context, sel ast.SelectionSet, obj *domain.WorkerPool) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, workerPoolImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12473,8 +12473,8 @@ var workerPoolConnectionImplementors = []string{"WorkerPoolConnection"}
 func (ec *executionContext) _WorkerPoolConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.WorkerPool]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, workerPoolConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12522,8 +12522,8 @@ var workerPoolEdgeImplementors = []string{"WorkerPoolEdge"}
 func (ec *executionContext) _WorkerPoolEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.WorkerPool]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, workerPoolEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12560,8 +12560,8 @@ var workerPoolLoadImplementors = []string{"WorkerPoolLoad"}
 func (ec *executionContext) _WorkerPoolLoad(ctx context.Context, sel ast.SelectionSet, obj *domain.WorkerPoolLoad) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, workerPoolLoadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12613,8 +12613,8 @@ var workerPoolPayloadImplementors = []string{"WorkerPoolPayload"}
 func (ec *executionContext) _WorkerPoolPayload(ctx context.Context, sel ast.SelectionSet, obj *WorkerPoolPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, workerPoolPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12651,8 +12651,8 @@ var _ServiceImplementors = []string{"_Service"}
 func (ec *executionContext) __Service(ctx context.Context, sel ast.SelectionSet, obj *fedruntime.Service) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, _ServiceImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12684,8 +12684,8 @@ var __DirectiveImplementors = []string{"__Directive"}
 func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionSet, obj *introspection.Directive) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __DirectiveImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12737,8 +12737,8 @@ var __EnumValueImplementors = []string{"__EnumValue"}
 func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.EnumValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __EnumValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12785,8 +12785,8 @@ var __FieldImplementors = []string{"__Field"}
 func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, obj *introspection.Field) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __FieldImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12843,8 +12843,8 @@ var __InputValueImplementors = []string{"__InputValue"}
 func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.InputValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __InputValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12901,8 +12901,8 @@ var __SchemaImplementors = []string{"__Schema"}
 func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet, obj *introspection.Schema) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __SchemaImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12959,8 +12959,8 @@ var __TypeImplementors = []string{"__Type"}
 func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, obj *introspection.Type) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __TypeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13072,7 +13072,7 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 }
 
 func (ec *executionContext) marshalNCapacityDayUsage2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityDayUsageᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.CapacityDayUsage) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNCapacityDayUsage2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityDayUsage(ctx, sel, v[i])
 	})
 
@@ -13094,7 +13094,7 @@ func (ec *executionContext) marshalNCapacityDayUsage2ᚖgithubᚗcomᚋseedᚑe8
 }
 
 func (ec *executionContext) marshalNCapacityLease2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityLeaseᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.CapacityLease) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNCapacityLease2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityLease(ctx, sel, v[i])
 	})
 
@@ -13116,7 +13116,7 @@ func (ec *executionContext) marshalNCapacityLease2ᚖgithubᚗcomᚋseedᚑe8220
 }
 
 func (ec *executionContext) marshalNCapacityLeaseEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.CapacityLease]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNCapacityLeaseEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -13138,7 +13138,7 @@ func (ec *executionContext) marshalNCapacityLeaseEdge2ᚖgithubᚗcomᚋseedᚑe
 }
 
 func (ec *executionContext) marshalNCapacityProjectUsage2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityProjectUsageᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.CapacityProjectUsage) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNCapacityProjectUsage2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityProjectUsage(ctx, sel, v[i])
 	})
 
@@ -13206,7 +13206,7 @@ func (ec *executionContext) marshalNFieldSet2string(ctx context.Context, sel ast
 }
 
 func (ec *executionContext) marshalNHistoryEntry2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*command.HistoryEntry) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntry2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntry(ctx, sel, v[i])
 	})
 
@@ -13228,7 +13228,7 @@ func (ec *executionContext) marshalNHistoryEntry2ᚖgithubᚗcomᚋseedᚑe82208
 }
 
 func (ec *executionContext) marshalNHistoryEntryEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntryEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -13365,7 +13365,7 @@ func (ec *executionContext) marshalNLeaseState2githubᚗcomᚋrungraphᚋ
 }
 
 func (ec *executionContext) marshalNLeaseWait2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐLeaseWaitᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.LeaseWait) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNLeaseWait2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐLeaseWait(ctx, sel, v[i])
 	})
 
@@ -13387,7 +13387,7 @@ func (ec *executionContext) marshalNLeaseWait2ᚖgithubᚗcomᚋrungraph�
 }
 
 func (ec *executionContext) marshalNLeaseWaitEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.LeaseWait]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNLeaseWaitEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -13429,7 +13429,7 @@ func (ec *executionContext) marshalNProject2ᚖgithubᚗcomᚋrungraphᚋ
 }
 
 func (ec *executionContext) marshalNQuota2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐQuotaᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.Quota) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNQuota2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐQuota(ctx, sel, v[i])
 	})
 
@@ -13451,7 +13451,7 @@ func (ec *executionContext) marshalNQuota2ᚖgithubᚗcomᚋrungraphᚋru
 }
 
 func (ec *executionContext) marshalNQuotaEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.Quota]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNQuotaEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -13507,7 +13507,7 @@ func (ec *executionContext) unmarshalNRole2ᚕgithubᚗcomᚋrungraphᚋr
 }
 
 func (ec *executionContext) marshalNRole2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRoleᚄ(ctx context.Context, sel ast.SelectionSet, v []graph.Role) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRole2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRole(ctx, sel, v[i])
 	})
 
@@ -13551,7 +13551,7 @@ func (ec *executionContext) marshalNString2string(ctx context.Context, sel ast.S
 }
 
 func (ec *executionContext) marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx context.Context, sel ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNUserError2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserError(ctx, sel, v[i])
 	})
 
@@ -13588,7 +13588,7 @@ func (ec *executionContext) marshalNUserErrorCode2githubᚗcomᚋrungraph
 }
 
 func (ec *executionContext) marshalNWorkerPool2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPoolᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.WorkerPool) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNWorkerPool2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPool(ctx, sel, v[i])
 	})
 
@@ -13610,7 +13610,7 @@ func (ec *executionContext) marshalNWorkerPool2ᚖgithubᚗcomᚋrungraph
 }
 
 func (ec *executionContext) marshalNWorkerPoolEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.WorkerPool]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNWorkerPoolEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -13714,7 +13714,7 @@ func (ec *executionContext) marshalN_Any2ᚕmapᚄ(ctx context.Context, sel ast.
 }
 
 func (ec *executionContext) marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx context.Context, sel ast.SelectionSet, v []fedruntime.Entity) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, sel, v[i])
 	})
 
@@ -13730,7 +13730,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
 	})
 
@@ -13772,7 +13772,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
 	})
 
@@ -13798,7 +13798,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -13824,7 +13824,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 
@@ -14007,7 +14007,7 @@ func (ec *executionContext) marshalOAction2ᚕᚖgithubᚗcomᚋrungraph�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNAction2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐAction(ctx, sel, v[i])
 	})
 
@@ -14204,7 +14204,7 @@ func (ec *executionContext) marshalOLeaseBlocker2ᚕᚖgithubᚗcomᚋseedᚑe82
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNLeaseBlocker2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐLeaseBlocker(ctx, sel, v[i])
 	})
 
@@ -14261,7 +14261,7 @@ func (ec *executionContext) marshalOLeaseState2ᚕgithubᚗcomᚋrungraph
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNLeaseState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐLeaseState(ctx, sel, v[i])
 	})
 
@@ -14460,7 +14460,7 @@ func (ec *executionContext) marshalOWorkerPoolKind2ᚕgithubᚗcomᚋseedᚑe822
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNWorkerPoolKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPoolKind(ctx, sel, v[i])
 	})
 
@@ -14508,7 +14508,7 @@ func (ec *executionContext) marshalOWorkerPoolState2ᚕgithubᚗcomᚋseedᚑe82
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNWorkerPoolState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPoolState(ctx, sel, v[i])
 	})
 
@@ -14532,7 +14532,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
 	})
 
@@ -14549,7 +14549,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
 	})
 
@@ -14566,7 +14566,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -14583,7 +14583,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 

@@ -9,9 +9,9 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 )
 
-// ReadStanding reads what decides who may run. In an attached database it lacks Today.
-func ReadStanding(ctx context.Context, r store.Reader, now time.Time) (_ *domain.Standing, err error) {
-	s := &domain.Standing{Now: now}
+// ReadHoldings reads what decides who may run. In an attached database it lacks Today.
+func ReadHoldings(ctx context.Context, r store.Reader, now time.Time) (_ *domain.Holdings, err error) {
+	s := &domain.Holdings{Now: now}
 	if s.Pools, err = store.From[domain.WorkerPool](r).All(ctx); err != nil {
 		return nil, err
 	}
@@ -139,9 +139,9 @@ func readStretch(ctx context.Context, r store.Reader, poolID string, first, last
 
 // DesiredSize returns the nodes that a pool's leases and queue need, or nil if their shape is not
 // known. It reads the queue only as far as that could change the answer.
-func DesiredSize(ctx context.Context, r store.Reader, standing *domain.Standing, poolID string) (*int, error) {
+func DesiredSize(ctx context.Context, r store.Reader, holdings *domain.Holdings, poolID string) (*int, error) {
 	const step = 200
-	sizing := standing.Sizing(poolID)
+	sizing := holdings.Sizing(poolID)
 	if sizing == nil {
 		return nil, nil
 	}

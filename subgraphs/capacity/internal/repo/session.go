@@ -64,18 +64,18 @@ func (r *Repo) begin(ctx context.Context, tx *command.Tx) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	standing, err := ReadStanding(ctx, tx, tx.Now())
+	holdings, err := ReadHoldings(ctx, tx, tx.Now())
 	if err != nil {
 		return nil, err
 	}
 	today := domain.DayOf(tx.Now())
 	s := &session{
-		Snapshot: standing.Snapshot(r.Policy), tx: tx, repo: r, search: newSearch(tx),
+		Snapshot: holdings.Snapshot(r.Policy), tx: tx, repo: r, search: newSearch(tx),
 		counters: new(*counters), used: domain.NewLedger(domain.Days{First: today - domain.MaxReportDays, Last: today}),
-		storedCounters: counters, storedLanes: standing.Lanes,
+		storedCounters: counters, storedLanes: holdings.Lanes,
 	}
 	s.search.missed = s.search.tighten
-	if err := s.recordExpiries(ctx, standing.Granted); err != nil {
+	if err := s.recordExpiries(ctx, holdings.Granted); err != nil {
 		return nil, err
 	}
 	if err := s.review(ctx); err != nil {

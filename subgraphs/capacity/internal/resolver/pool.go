@@ -61,7 +61,7 @@ func (r pool) DesiredSize(ctx context.Context, p *domain.WorkerPool) (*int, erro
 		return nil, err
 	}
 	return once(ctx, "desired size", p.ID, func(ctx context.Context, id string) (*int, error) {
-		return repo.DesiredSize(ctx, load.Scope(ctx), now.standing, id)
+		return repo.DesiredSize(ctx, load.Scope(ctx), now.holdings, id)
 	})
 }
 

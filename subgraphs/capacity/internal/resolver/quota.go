@@ -35,9 +35,9 @@ func (r root) quotaUsage(ctx context.Context, project *string) (*domain.QuotaUsa
 		if err != nil || !r.repo.DB.Attached() {
 			return now.Snapshot, err
 		}
-		standing := *now.standing
-		standing.Today, err = repo.FinishedUse(ctx, r.summing(ctx), domain.Today(standing.Now), standing.Now)
-		return standing.Snapshot(r.repo.Policy), err
+		holdings := *now.holdings
+		holdings.Today, err = repo.FinishedUse(ctx, r.summing(ctx), domain.Today(holdings.Now), holdings.Now)
+		return holdings.Snapshot(r.repo.Policy), err
 	})
 	if err != nil {
 		return nil, err

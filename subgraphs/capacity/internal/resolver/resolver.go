@@ -62,16 +62,16 @@ func once[K comparable, V any](ctx context.Context, kind string, key K, read fun
 
 // present is what decides who may run, as rows and added up. Fields share it, so none may change it.
 type present struct {
-	standing *domain.Standing
+	holdings *domain.Holdings
 	*domain.Snapshot
 }
 
 func (r root) present(ctx context.Context) (present, error) {
-	return once(ctx, "standing", struct{}{}, func(ctx context.Context, _ struct{}) (present, error) {
-		standing, err := repo.ReadStanding(ctx, load.Scope(ctx), load.Now(ctx))
+	return once(ctx, "holdings", struct{}{}, func(ctx context.Context, _ struct{}) (present, error) {
+		holdings, err := repo.ReadHoldings(ctx, load.Scope(ctx), load.Now(ctx))
 		if err != nil {
 			return present{}, err
 		}
-		return present{standing, standing.Snapshot(r.repo.Policy)}, nil
+		return present{holdings, holdings.Snapshot(r.repo.Policy)}, nil
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
@@ -25,7 +25,7 @@ const (
 // way decides the queue's reasons and lanes, and the pools' utilization.
 type seeder struct {
 	tenant   *story.Tenant
-	standing domain.Standing
+	holdings domain.Holdings
 	snapshot *domain.Snapshot
 	counters domain.Counters
 	used     *domain.Ledger
@@ -36,7 +36,7 @@ func Seed(ctx context.Context, db *store.DB, tenant *story.Tenant) error {
 	today := domain.DayOf(tenant.Span.End)
 	s := &seeder{
 		tenant:   tenant,
-		standing: domain.Standing{Now: tenant.Span.End},
+		holdings: domain.Holdings{Now: tenant.Span.End},
 		used:     domain.NewLedger(domain.Days{First: today - historyDays, Last: today}),
 	}
 	if err := (seeding.Plan{Before: s.setUp, Run: s.addRun, After: s.finish}).Write(ctx, db, tenant); err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
@@ -41,7 +41,7 @@ var pools = []struct {
 func (s *seeder) setUp(b *seeding.Batch) {
 	s.addPools(b)
 	s.addQuotas(b)
-	s.snapshot = s.standing.Snapshot(domain.DefaultPolicy())
+	s.snapshot = s.holdings.Snapshot(domain.DefaultPolicy())
 }
 
 func (s *seeder) addPools(b *seeding.Batch) {
@@ -55,14 +55,14 @@ func (s *seeder) addPools(b *seeding.Batch) {
 			pool.SecurityBoundary = "Isolated"
 		}
 		shape := &domain.NodeShape{PoolID: p.id, Resources: p.node}
-		s.standing.Pools, s.standing.Shapes = append(s.standing.Pools, pool), append(s.standing.Shapes, shape)
+		s.holdings.Pools, s.holdings.Shapes = append(s.holdings.Pools, pool), append(s.holdings.Shapes, shape)
 		b.Record(repo.PoolSubject(p.id), at, seeding.Admin, "workerPoolUpsert", command.Change{To: domain.Active, Detail: pool.Describe(shape)})
 		if p.state != domain.Active {
 			b.Record(repo.PoolSubject(p.id), s.tenant.Span.At(0.8), seeding.Admin, p.mutation, command.Change{From: domain.Active, To: p.state})
 		}
 	}
-	seeding.Add(b, s.standing.Pools...)
-	seeding.Add(b, s.standing.Shapes...)
+	seeding.Add(b, s.holdings.Pools...)
+	seeding.Add(b, s.holdings.Shapes...)
 }
 
 func (s *seeder) addQuotas(b *seeding.Batch) {
@@ -83,10 +83,10 @@ func (s *seeder) addQuotas(b *seeding.Batch) {
 	dice, at := s.tenant.Dice("quotas"), s.tenant.Span.Start
 	for i, in := range inputs {
 		quota := in.Quota(dice.ID(at.Add(time.Duration(i) * time.Millisecond)))
-		s.standing.Quotas = append(s.standing.Quotas, quota)
+		s.holdings.Quotas = append(s.holdings.Quotas, quota)
 		b.Record(repo.QuotaSubject(quota.ID), at, seeding.Admin, "quotaSet", command.Change{Detail: quota.Describe()})
 	}
-	seeding.Add(b, s.standing.Quotas...)
+	seeding.Add(b, s.holdings.Quotas...)
 }
 
 // runsAtOnce is the first project's limit, which the Working runs must fill for others to queue.

@@ -21,8 +21,8 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/compute/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
-	"github.com/rungraph/rungraph/subgraphs/internal/resolve"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
+	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
 	"github.com/shopspring/decimal"
@@ -1974,7 +1974,7 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 // region    **************************** field.gotpl *****************************
 
 func (ec *executionContext) _Action_mutation(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -1997,7 +1997,7 @@ func (ec *executionContext) fieldContext_Action_mutation(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Action_enabled(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2020,7 +2020,7 @@ func (ec *executionContext) fieldContext_Action_enabled(_ context.Context, field
 }
 
 func (ec *executionContext) _Action_disabledReason(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2043,7 +2043,7 @@ func (ec *executionContext) fieldContext_Action_disabledReason(_ context.Context
 }
 
 func (ec *executionContext) _CachedModel_model(ctx context.Context, field graphql.CollectedField, obj *domain.CachedModel) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2066,7 +2066,7 @@ func (ec *executionContext) fieldContext_CachedModel_model(_ context.Context, fi
 }
 
 func (ec *executionContext) _CachedModel_pool(ctx context.Context, field graphql.CollectedField, obj *domain.CachedModel) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2098,7 +2098,7 @@ func (ec *executionContext) fieldContext_CachedModel_pool(_ context.Context, fie
 }
 
 func (ec *executionContext) _CachedModel_vramGb(ctx context.Context, field graphql.CollectedField, obj *domain.CachedModel) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2121,7 +2121,7 @@ func (ec *executionContext) fieldContext_CachedModel_vramGb(_ context.Context, f
 }
 
 func (ec *executionContext) _CachedModel_loadedAt(ctx context.Context, field graphql.CollectedField, obj *domain.CachedModel) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2144,7 +2144,7 @@ func (ec *executionContext) fieldContext_CachedModel_loadedAt(_ context.Context,
 }
 
 func (ec *executionContext) _CachedModel_lastUsedAt(ctx context.Context, field graphql.CollectedField, obj *domain.CachedModel) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2167,7 +2167,7 @@ func (ec *executionContext) fieldContext_CachedModel_lastUsedAt(_ context.Contex
 }
 
 func (ec *executionContext) _ComputePool_id(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2190,7 +2190,7 @@ func (ec *executionContext) fieldContext_ComputePool_id(_ context.Context, field
 }
 
 func (ec *executionContext) _ComputePool_kind(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2213,7 +2213,7 @@ func (ec *executionContext) fieldContext_ComputePool_kind(_ context.Context, fie
 }
 
 func (ec *executionContext) _ComputePool_state(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2236,7 +2236,7 @@ func (ec *executionContext) fieldContext_ComputePool_state(_ context.Context, fi
 }
 
 func (ec *executionContext) _ComputePool_region(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2259,7 +2259,7 @@ func (ec *executionContext) fieldContext_ComputePool_region(_ context.Context, f
 }
 
 func (ec *executionContext) _ComputePool_securityBoundary(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2282,7 +2282,7 @@ func (ec *executionContext) fieldContext_ComputePool_securityBoundary(_ context.
 }
 
 func (ec *executionContext) _ComputePool_gpuType(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2305,7 +2305,7 @@ func (ec *executionContext) fieldContext_ComputePool_gpuType(_ context.Context, 
 }
 
 func (ec *executionContext) _ComputePool_gpuCount(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2328,7 +2328,7 @@ func (ec *executionContext) fieldContext_ComputePool_gpuCount(_ context.Context,
 }
 
 func (ec *executionContext) _ComputePool_vramGb(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2351,7 +2351,7 @@ func (ec *executionContext) fieldContext_ComputePool_vramGb(_ context.Context, f
 }
 
 func (ec *executionContext) _ComputePool_vramUsedGb(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2374,7 +2374,7 @@ func (ec *executionContext) fieldContext_ComputePool_vramUsedGb(_ context.Contex
 }
 
 func (ec *executionContext) _ComputePool_cpuCores(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2397,7 +2397,7 @@ func (ec *executionContext) fieldContext_ComputePool_cpuCores(_ context.Context,
 }
 
 func (ec *executionContext) _ComputePool_ramGb(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2420,7 +2420,7 @@ func (ec *executionContext) fieldContext_ComputePool_ramGb(_ context.Context, fi
 }
 
 func (ec *executionContext) _ComputePool_pricePerHourUsd(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2443,7 +2443,7 @@ func (ec *executionContext) fieldContext_ComputePool_pricePerHourUsd(_ context.C
 }
 
 func (ec *executionContext) _ComputePool_utilization(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2466,7 +2466,7 @@ func (ec *executionContext) fieldContext_ComputePool_utilization(_ context.Conte
 }
 
 func (ec *executionContext) _ComputePool_queueDepth(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2489,7 +2489,7 @@ func (ec *executionContext) fieldContext_ComputePool_queueDepth(_ context.Contex
 }
 
 func (ec *executionContext) _ComputePool_coldStartSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2512,7 +2512,7 @@ func (ec *executionContext) fieldContext_ComputePool_coldStartSeconds(_ context.
 }
 
 func (ec *executionContext) _ComputePool_endpointRef(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2535,7 +2535,7 @@ func (ec *executionContext) fieldContext_ComputePool_endpointRef(_ context.Conte
 }
 
 func (ec *executionContext) _ComputePool_utilizationReportedAt(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2558,7 +2558,7 @@ func (ec *executionContext) fieldContext_ComputePool_utilizationReportedAt(_ con
 }
 
 func (ec *executionContext) _ComputePool_telemetryStale(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2581,7 +2581,7 @@ func (ec *executionContext) fieldContext_ComputePool_telemetryStale(_ context.Co
 }
 
 func (ec *executionContext) _ComputePool_version(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2604,7 +2604,7 @@ func (ec *executionContext) fieldContext_ComputePool_version(_ context.Context, 
 }
 
 func (ec *executionContext) _ComputePool_rowVersion(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2627,7 +2627,7 @@ func (ec *executionContext) fieldContext_ComputePool_rowVersion(_ context.Contex
 }
 
 func (ec *executionContext) _ComputePool_cachedModels(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2659,7 +2659,7 @@ func (ec *executionContext) fieldContext_ComputePool_cachedModels(_ context.Cont
 }
 
 func (ec *executionContext) _ComputePool_placements(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2703,7 +2703,7 @@ func (ec *executionContext) fieldContext_ComputePool_placements(ctx context.Cont
 }
 
 func (ec *executionContext) _ComputePool_history(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2747,7 +2747,7 @@ func (ec *executionContext) fieldContext_ComputePool_history(ctx context.Context
 }
 
 func (ec *executionContext) _ComputePool_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.ComputePool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2779,7 +2779,7 @@ func (ec *executionContext) fieldContext_ComputePool_availableActions(_ context.
 }
 
 func (ec *executionContext) _ComputePoolConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ComputePool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2811,7 +2811,7 @@ func (ec *executionContext) fieldContext_ComputePoolConnection_nodes(_ context.C
 }
 
 func (ec *executionContext) _ComputePoolConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ComputePool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2843,7 +2843,7 @@ func (ec *executionContext) fieldContext_ComputePoolConnection_edges(_ context.C
 }
 
 func (ec *executionContext) _ComputePoolConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ComputePool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2875,7 +2875,7 @@ func (ec *executionContext) fieldContext_ComputePoolConnection_pageInfo(_ contex
 }
 
 func (ec *executionContext) _ComputePoolConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ComputePool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2898,7 +2898,7 @@ func (ec *executionContext) fieldContext_ComputePoolConnection_totalCount(_ cont
 }
 
 func (ec *executionContext) _ComputePoolEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ComputePool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2930,7 +2930,7 @@ func (ec *executionContext) fieldContext_ComputePoolEdge_node(_ context.Context,
 }
 
 func (ec *executionContext) _ComputePoolEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ComputePool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2953,7 +2953,7 @@ func (ec *executionContext) fieldContext_ComputePoolEdge_cursor(_ context.Contex
 }
 
 func (ec *executionContext) _ComputePoolPayload_pool(ctx context.Context, field graphql.CollectedField, obj *ComputePoolPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2985,7 +2985,7 @@ func (ec *executionContext) fieldContext_ComputePoolPayload_pool(_ context.Conte
 }
 
 func (ec *executionContext) _ComputePoolPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *ComputePoolPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3017,7 +3017,7 @@ func (ec *executionContext) fieldContext_ComputePoolPayload_userErrors(_ context
 }
 
 func (ec *executionContext) _Entity_findComputePoolByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3061,7 +3061,7 @@ func (ec *executionContext) fieldContext_Entity_findComputePoolByID(ctx context.
 }
 
 func (ec *executionContext) _Entity_findPlacementByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3105,7 +3105,7 @@ func (ec *executionContext) fieldContext_Entity_findPlacementByID(ctx context.Co
 }
 
 func (ec *executionContext) _Entity_findRunByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3149,7 +3149,7 @@ func (ec *executionContext) fieldContext_Entity_findRunByID(ctx context.Context,
 }
 
 func (ec *executionContext) _HistoryEntry_id(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3172,7 +3172,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_at(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3195,7 +3195,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_at(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_actor(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3218,7 +3218,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_actor(_ context.Context, f
 }
 
 func (ec *executionContext) _HistoryEntry_action(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3241,7 +3241,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_action(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_fromState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3264,7 +3264,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_fromState(_ context.Contex
 }
 
 func (ec *executionContext) _HistoryEntry_toState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3287,7 +3287,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_toState(_ context.Context,
 }
 
 func (ec *executionContext) _HistoryEntry_reason(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3310,7 +3310,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_reason(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_detail(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3333,7 +3333,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_detail(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntryConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3365,7 +3365,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_nodes(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3397,7 +3397,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_edges(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3429,7 +3429,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_pageInfo(_ conte
 }
 
 func (ec *executionContext) _HistoryEntryConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3452,7 +3452,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_totalCount(_ con
 }
 
 func (ec *executionContext) _HistoryEntryEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3484,7 +3484,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_node(_ context.Context
 }
 
 func (ec *executionContext) _HistoryEntryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3507,7 +3507,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_cursor(_ context.Conte
 }
 
 func (ec *executionContext) _Mutation_computePoolUpsert(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3551,7 +3551,7 @@ func (ec *executionContext) fieldContext_Mutation_computePoolUpsert(ctx context.
 }
 
 func (ec *executionContext) _Mutation_computePoolDrain(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3595,7 +3595,7 @@ func (ec *executionContext) fieldContext_Mutation_computePoolDrain(ctx context.C
 }
 
 func (ec *executionContext) _Mutation_computePoolResume(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3639,7 +3639,7 @@ func (ec *executionContext) fieldContext_Mutation_computePoolResume(ctx context.
 }
 
 func (ec *executionContext) _Mutation_computePoolSuspend(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3683,7 +3683,7 @@ func (ec *executionContext) fieldContext_Mutation_computePoolSuspend(ctx context
 }
 
 func (ec *executionContext) _Mutation_computePoolTakeOffline(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3727,7 +3727,7 @@ func (ec *executionContext) fieldContext_Mutation_computePoolTakeOffline(ctx con
 }
 
 func (ec *executionContext) _Mutation_computePoolRetire(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3771,7 +3771,7 @@ func (ec *executionContext) fieldContext_Mutation_computePoolRetire(ctx context.
 }
 
 func (ec *executionContext) _Mutation_computePoolUtilizationReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3815,7 +3815,7 @@ func (ec *executionContext) fieldContext_Mutation_computePoolUtilizationReport(c
 }
 
 func (ec *executionContext) _Mutation_computePoolModelWarm(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3859,7 +3859,7 @@ func (ec *executionContext) fieldContext_Mutation_computePoolModelWarm(ctx conte
 }
 
 func (ec *executionContext) _Mutation_computePoolModelEvict(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3903,7 +3903,7 @@ func (ec *executionContext) fieldContext_Mutation_computePoolModelEvict(ctx cont
 }
 
 func (ec *executionContext) _Mutation_placementDecide(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3947,7 +3947,7 @@ func (ec *executionContext) fieldContext_Mutation_placementDecide(ctx context.Co
 }
 
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3970,7 +3970,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasNextPage(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_hasPreviousPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3993,7 +3993,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasPreviousPage(_ context.Cont
 }
 
 func (ec *executionContext) _PageInfo_startCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4016,7 +4016,7 @@ func (ec *executionContext) fieldContext_PageInfo_startCursor(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_endCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4039,7 +4039,7 @@ func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, f
 }
 
 func (ec *executionContext) _Placement_id(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4062,7 +4062,7 @@ func (ec *executionContext) fieldContext_Placement_id(_ context.Context, field g
 }
 
 func (ec *executionContext) _Placement_deploymentId(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4085,7 +4085,7 @@ func (ec *executionContext) fieldContext_Placement_deploymentId(_ context.Contex
 }
 
 func (ec *executionContext) _Placement_run(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4117,7 +4117,7 @@ func (ec *executionContext) fieldContext_Placement_run(_ context.Context, field 
 }
 
 func (ec *executionContext) _Placement_requirementsJson(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4140,7 +4140,7 @@ func (ec *executionContext) fieldContext_Placement_requirementsJson(_ context.Co
 }
 
 func (ec *executionContext) _Placement_requirements(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4172,7 +4172,7 @@ func (ec *executionContext) fieldContext_Placement_requirements(_ context.Contex
 }
 
 func (ec *executionContext) _Placement_candidatesJson(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4195,7 +4195,7 @@ func (ec *executionContext) fieldContext_Placement_candidatesJson(_ context.Cont
 }
 
 func (ec *executionContext) _Placement_candidates(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4227,7 +4227,7 @@ func (ec *executionContext) fieldContext_Placement_candidates(_ context.Context,
 }
 
 func (ec *executionContext) _Placement_chosenPoolId(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4250,7 +4250,7 @@ func (ec *executionContext) fieldContext_Placement_chosenPoolId(_ context.Contex
 }
 
 func (ec *executionContext) _Placement_chosenPool(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4282,7 +4282,7 @@ func (ec *executionContext) fieldContext_Placement_chosenPool(_ context.Context,
 }
 
 func (ec *executionContext) _Placement_outcome(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4305,7 +4305,7 @@ func (ec *executionContext) fieldContext_Placement_outcome(_ context.Context, fi
 }
 
 func (ec *executionContext) _Placement_decidedAt(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4328,7 +4328,7 @@ func (ec *executionContext) fieldContext_Placement_decidedAt(_ context.Context, 
 }
 
 func (ec *executionContext) _Placement_history(ctx context.Context, field graphql.CollectedField, obj *domain.Placement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4372,7 +4372,7 @@ func (ec *executionContext) fieldContext_Placement_history(ctx context.Context, 
 }
 
 func (ec *executionContext) _PlacementCandidate_poolId(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementCandidate) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4395,7 +4395,7 @@ func (ec *executionContext) fieldContext_PlacementCandidate_poolId(_ context.Con
 }
 
 func (ec *executionContext) _PlacementCandidate_pool(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementCandidate) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4427,7 +4427,7 @@ func (ec *executionContext) fieldContext_PlacementCandidate_pool(_ context.Conte
 }
 
 func (ec *executionContext) _PlacementCandidate_chosen(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementCandidate) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4450,7 +4450,7 @@ func (ec *executionContext) fieldContext_PlacementCandidate_chosen(_ context.Con
 }
 
 func (ec *executionContext) _PlacementCandidate_pricePerHourUsd(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementCandidate) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4473,7 +4473,7 @@ func (ec *executionContext) fieldContext_PlacementCandidate_pricePerHourUsd(_ co
 }
 
 func (ec *executionContext) _PlacementCandidate_warm(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementCandidate) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4496,7 +4496,7 @@ func (ec *executionContext) fieldContext_PlacementCandidate_warm(_ context.Conte
 }
 
 func (ec *executionContext) _PlacementCandidate_expectedWaitSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementCandidate) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4519,7 +4519,7 @@ func (ec *executionContext) fieldContext_PlacementCandidate_expectedWaitSeconds(
 }
 
 func (ec *executionContext) _PlacementCandidate_score(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementCandidate) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4542,7 +4542,7 @@ func (ec *executionContext) fieldContext_PlacementCandidate_score(_ context.Cont
 }
 
 func (ec *executionContext) _PlacementCandidate_evicts(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementCandidate) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4565,7 +4565,7 @@ func (ec *executionContext) fieldContext_PlacementCandidate_evicts(_ context.Con
 }
 
 func (ec *executionContext) _PlacementCandidate_rejections(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementCandidate) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4597,7 +4597,7 @@ func (ec *executionContext) fieldContext_PlacementCandidate_rejections(_ context
 }
 
 func (ec *executionContext) _PlacementConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Placement]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4629,7 +4629,7 @@ func (ec *executionContext) fieldContext_PlacementConnection_nodes(_ context.Con
 }
 
 func (ec *executionContext) _PlacementConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Placement]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4661,7 +4661,7 @@ func (ec *executionContext) fieldContext_PlacementConnection_edges(_ context.Con
 }
 
 func (ec *executionContext) _PlacementConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Placement]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4693,7 +4693,7 @@ func (ec *executionContext) fieldContext_PlacementConnection_pageInfo(_ context.
 }
 
 func (ec *executionContext) _PlacementConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Placement]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4716,7 +4716,7 @@ func (ec *executionContext) fieldContext_PlacementConnection_totalCount(_ contex
 }
 
 func (ec *executionContext) _PlacementEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.Placement]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4748,7 +4748,7 @@ func (ec *executionContext) fieldContext_PlacementEdge_node(_ context.Context, f
 }
 
 func (ec *executionContext) _PlacementEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.Placement]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4771,7 +4771,7 @@ func (ec *executionContext) fieldContext_PlacementEdge_cursor(_ context.Context,
 }
 
 func (ec *executionContext) _PlacementPayload_placement(ctx context.Context, field graphql.CollectedField, obj *PlacementPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4803,7 +4803,7 @@ func (ec *executionContext) fieldContext_PlacementPayload_placement(_ context.Co
 }
 
 func (ec *executionContext) _PlacementPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *PlacementPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4835,7 +4835,7 @@ func (ec *executionContext) fieldContext_PlacementPayload_userErrors(_ context.C
 }
 
 func (ec *executionContext) _PlacementPreview_outcome(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementPreview) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4858,7 +4858,7 @@ func (ec *executionContext) fieldContext_PlacementPreview_outcome(_ context.Cont
 }
 
 func (ec *executionContext) _PlacementPreview_chosenPoolId(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementPreview) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4881,7 +4881,7 @@ func (ec *executionContext) fieldContext_PlacementPreview_chosenPoolId(_ context
 }
 
 func (ec *executionContext) _PlacementPreview_chosenPool(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementPreview) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4913,7 +4913,7 @@ func (ec *executionContext) fieldContext_PlacementPreview_chosenPool(_ context.C
 }
 
 func (ec *executionContext) _PlacementPreview_candidates(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementPreview) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4945,7 +4945,7 @@ func (ec *executionContext) fieldContext_PlacementPreview_candidates(_ context.C
 }
 
 func (ec *executionContext) _PlacementRejection_reason(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementRejection) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4968,7 +4968,7 @@ func (ec *executionContext) fieldContext_PlacementRejection_reason(_ context.Con
 }
 
 func (ec *executionContext) _PlacementRejection_message(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementRejection) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4991,7 +4991,7 @@ func (ec *executionContext) fieldContext_PlacementRejection_message(_ context.Co
 }
 
 func (ec *executionContext) _PlacementRequirements_model(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementRequirements) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5014,7 +5014,7 @@ func (ec *executionContext) fieldContext_PlacementRequirements_model(_ context.C
 }
 
 func (ec *executionContext) _PlacementRequirements_vramGb(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementRequirements) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5037,7 +5037,7 @@ func (ec *executionContext) fieldContext_PlacementRequirements_vramGb(_ context.
 }
 
 func (ec *executionContext) _PlacementRequirements_regions(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementRequirements) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5060,7 +5060,7 @@ func (ec *executionContext) fieldContext_PlacementRequirements_regions(_ context
 }
 
 func (ec *executionContext) _PlacementRequirements_gpuTypes(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementRequirements) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5083,7 +5083,7 @@ func (ec *executionContext) fieldContext_PlacementRequirements_gpuTypes(_ contex
 }
 
 func (ec *executionContext) _PlacementRequirements_minSecurityBoundary(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementRequirements) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5106,7 +5106,7 @@ func (ec *executionContext) fieldContext_PlacementRequirements_minSecurityBounda
 }
 
 func (ec *executionContext) _PlacementRequirements_maxPricePerHourUsd(ctx context.Context, field graphql.CollectedField, obj *domain.PlacementRequirements) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5129,7 +5129,7 @@ func (ec *executionContext) fieldContext_PlacementRequirements_maxPricePerHourUs
 }
 
 func (ec *executionContext) _Query_viewer(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5161,7 +5161,7 @@ func (ec *executionContext) fieldContext_Query_viewer(_ context.Context, field g
 }
 
 func (ec *executionContext) _Query_run(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5205,7 +5205,7 @@ func (ec *executionContext) fieldContext_Query_run(ctx context.Context, field gr
 }
 
 func (ec *executionContext) _Query_retention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5237,7 +5237,7 @@ func (ec *executionContext) fieldContext_Query_retention(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Query_computePool(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5281,7 +5281,7 @@ func (ec *executionContext) fieldContext_Query_computePool(ctx context.Context, 
 }
 
 func (ec *executionContext) _Query_computePools(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5325,7 +5325,7 @@ func (ec *executionContext) fieldContext_Query_computePools(ctx context.Context,
 }
 
 func (ec *executionContext) _Query_placement(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5369,7 +5369,7 @@ func (ec *executionContext) fieldContext_Query_placement(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Query_placements(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5413,7 +5413,7 @@ func (ec *executionContext) fieldContext_Query_placements(ctx context.Context, f
 }
 
 func (ec *executionContext) _Query_placementPreview(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5457,7 +5457,7 @@ func (ec *executionContext) fieldContext_Query_placementPreview(ctx context.Cont
 }
 
 func (ec *executionContext) _Query__entities(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5501,7 +5501,7 @@ func (ec *executionContext) fieldContext_Query__entities(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Query__service(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5533,7 +5533,7 @@ func (ec *executionContext) fieldContext_Query__service(_ context.Context, field
 }
 
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5577,7 +5577,7 @@ func (ec *executionContext) fieldContext_Query___type(ctx context.Context, field
 }
 
 func (ec *executionContext) _Query___schema(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5609,7 +5609,7 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 }
 
 func (ec *executionContext) _Retention_placementDays(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5632,7 +5632,7 @@ func (ec *executionContext) fieldContext_Retention_placementDays(_ context.Conte
 }
 
 func (ec *executionContext) _Run_id(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5655,7 +5655,7 @@ func (ec *executionContext) fieldContext_Run_id(_ context.Context, field graphql
 }
 
 func (ec *executionContext) _Run_placements(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5699,7 +5699,7 @@ func (ec *executionContext) fieldContext_Run_placements(ctx context.Context, fie
 }
 
 func (ec *executionContext) _UserError_code(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5722,7 +5722,7 @@ func (ec *executionContext) fieldContext_UserError_code(_ context.Context, field
 }
 
 func (ec *executionContext) _UserError_field(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5745,7 +5745,7 @@ func (ec *executionContext) fieldContext_UserError_field(_ context.Context, fiel
 }
 
 func (ec *executionContext) _UserError_message(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5768,7 +5768,7 @@ func (ec *executionContext) fieldContext_UserError_message(_ context.Context, fi
 }
 
 func (ec *executionContext) _Viewer_tenant(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5791,7 +5791,7 @@ func (ec *executionContext) fieldContext_Viewer_tenant(_ context.Context, field 
 }
 
 func (ec *executionContext) _Viewer_subject(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5814,7 +5814,7 @@ func (ec *executionContext) fieldContext_Viewer_subject(_ context.Context, field
 }
 
 func (ec *executionContext) _Viewer_roles(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5837,7 +5837,7 @@ func (ec *executionContext) fieldContext_Viewer_roles(_ context.Context, field g
 }
 
 func (ec *executionContext) __Service_sdl(ctx context.Context, field graphql.CollectedField, obj *fedruntime.Service) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5860,7 +5860,7 @@ func (ec *executionContext) fieldContext__Service_sdl(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5883,7 +5883,7 @@ func (ec *executionContext) fieldContext___Directive_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___Directive_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5906,7 +5906,7 @@ func (ec *executionContext) fieldContext___Directive_description(_ context.Conte
 }
 
 func (ec *executionContext) ___Directive_isRepeatable(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5929,7 +5929,7 @@ func (ec *executionContext) fieldContext___Directive_isRepeatable(_ context.Cont
 }
 
 func (ec *executionContext) ___Directive_locations(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5952,7 +5952,7 @@ func (ec *executionContext) fieldContext___Directive_locations(_ context.Context
 }
 
 func (ec *executionContext) ___Directive_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5996,7 +5996,7 @@ func (ec *executionContext) fieldContext___Directive_args(ctx context.Context, f
 }
 
 func (ec *executionContext) ___EnumValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6019,7 +6019,7 @@ func (ec *executionContext) fieldContext___EnumValue_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___EnumValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6042,7 +6042,7 @@ func (ec *executionContext) fieldContext___EnumValue_description(_ context.Conte
 }
 
 func (ec *executionContext) ___EnumValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6065,7 +6065,7 @@ func (ec *executionContext) fieldContext___EnumValue_isDeprecated(_ context.Cont
 }
 
 func (ec *executionContext) ___EnumValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6088,7 +6088,7 @@ func (ec *executionContext) fieldContext___EnumValue_deprecationReason(_ context
 }
 
 func (ec *executionContext) ___Field_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6111,7 +6111,7 @@ func (ec *executionContext) fieldContext___Field_name(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6134,7 +6134,7 @@ func (ec *executionContext) fieldContext___Field_description(_ context.Context, 
 }
 
 func (ec *executionContext) ___Field_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6178,7 +6178,7 @@ func (ec *executionContext) fieldContext___Field_args(ctx context.Context, field
 }
 
 func (ec *executionContext) ___Field_type(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6210,7 +6210,7 @@ func (ec *executionContext) fieldContext___Field_type(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6233,7 +6233,7 @@ func (ec *executionContext) fieldContext___Field_isDeprecated(_ context.Context,
 }
 
 func (ec *executionContext) ___Field_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6256,7 +6256,7 @@ func (ec *executionContext) fieldContext___Field_deprecationReason(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6279,7 +6279,7 @@ func (ec *executionContext) fieldContext___InputValue_name(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6302,7 +6302,7 @@ func (ec *executionContext) fieldContext___InputValue_description(_ context.Cont
 }
 
 func (ec *executionContext) ___InputValue_type(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6334,7 +6334,7 @@ func (ec *executionContext) fieldContext___InputValue_type(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_defaultValue(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6357,7 +6357,7 @@ func (ec *executionContext) fieldContext___InputValue_defaultValue(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6380,7 +6380,7 @@ func (ec *executionContext) fieldContext___InputValue_isDeprecated(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6403,7 +6403,7 @@ func (ec *executionContext) fieldContext___InputValue_deprecationReason(_ contex
 }
 
 func (ec *executionContext) ___Schema_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6426,7 +6426,7 @@ func (ec *executionContext) fieldContext___Schema_description(_ context.Context,
 }
 
 func (ec *executionContext) ___Schema_types(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6458,7 +6458,7 @@ func (ec *executionContext) fieldContext___Schema_types(_ context.Context, field
 }
 
 func (ec *executionContext) ___Schema_queryType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6490,7 +6490,7 @@ func (ec *executionContext) fieldContext___Schema_queryType(_ context.Context, f
 }
 
 func (ec *executionContext) ___Schema_mutationType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6522,7 +6522,7 @@ func (ec *executionContext) fieldContext___Schema_mutationType(_ context.Context
 }
 
 func (ec *executionContext) ___Schema_subscriptionType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6554,7 +6554,7 @@ func (ec *executionContext) fieldContext___Schema_subscriptionType(_ context.Con
 }
 
 func (ec *executionContext) ___Schema_directives(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6586,7 +6586,7 @@ func (ec *executionContext) fieldContext___Schema_directives(_ context.Context, 
 }
 
 func (ec *executionContext) ___Type_kind(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6609,7 +6609,7 @@ func (ec *executionContext) fieldContext___Type_kind(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6632,7 +6632,7 @@ func (ec *executionContext) fieldContext___Type_name(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6655,7 +6655,7 @@ func (ec *executionContext) fieldContext___Type_description(_ context.Context, f
 }
 
 func (ec *executionContext) ___Type_specifiedByURL(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6678,7 +6678,7 @@ func (ec *executionContext) fieldContext___Type_specifiedByURL(_ context.Context
 }
 
 func (ec *executionContext) ___Type_fields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6722,7 +6722,7 @@ func (ec *executionContext) fieldContext___Type_fields(ctx context.Context, fiel
 }
 
 func (ec *executionContext) ___Type_interfaces(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6754,7 +6754,7 @@ func (ec *executionContext) fieldContext___Type_interfaces(_ context.Context, fi
 }
 
 func (ec *executionContext) ___Type_possibleTypes(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6786,7 +6786,7 @@ func (ec *executionContext) fieldContext___Type_possibleTypes(_ context.Context,
 }
 
 func (ec *executionContext) ___Type_enumValues(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6830,7 +6830,7 @@ func (ec *executionContext) fieldContext___Type_enumValues(ctx context.Context, 
 }
 
 func (ec *executionContext) ___Type_inputFields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6874,7 +6874,7 @@ func (ec *executionContext) fieldContext___Type_inputFields(ctx context.Context,
 }
 
 func (ec *executionContext) ___Type_ofType(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6906,7 +6906,7 @@ func (ec *executionContext) fieldContext___Type_ofType(_ context.Context, field 
 }
 
 func (ec *executionContext) ___Type_isOneOf(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7497,8 +7497,8 @@ var actionImplementors = []string{"Action"}
 func (ec *executionContext) _Action(ctx context.Context, sel ast.SelectionSet, obj *command.Action) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, actionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -7540,8 +7540,8 @@ var cachedModelImplementors = []string{"CachedModel"}
 func (ec *executionContext) _CachedModel(ctx context.Context, sel ast.SelectionSet, obj *domain.CachedModel) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, cachedModelImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -7594,8 +7594,8 @@ var computePoolImplementors = []string{"ComputePool", "_Entity"}
 func (ec *executionContext) _ComputePool(ctx context.Context, sel ast.SelectionSet, obj *domain.ComputePool) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, computePoolImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -7748,8 +7748,8 @@ var computePoolConnectionImplementors = []string{"ComputePoolConnection"}
 func (ec *executionContext) _ComputePoolConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.ComputePool]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, computePoolConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -7797,8 +7797,8 @@ var computePoolEdgeImplementors = []string{"ComputePoolEdge"}
 func (ec *executionContext) _ComputePoolEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.ComputePool]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, computePoolEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -7835,8 +7835,8 @@ var computePoolPayloadImplementors = []string{"ComputePoolPayload"}
 func (ec *executionContext) _ComputePoolPayload(ctx context.Context, sel ast.SelectionSet, obj *ComputePoolPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, computePoolPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -7876,8 +7876,8 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) g
 		Object: "Entity",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -7927,8 +7927,8 @@ var historyEntryImplementors = []string{"HistoryEntry"}
 func (ec *executionContext) _HistoryEntry(ctx context.Context, sel ast.SelectionSet, obj *command.HistoryEntry) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -7995,8 +7995,8 @@ var historyEntryConnectionImplementors = []string{"HistoryEntryConnection"}
 func (ec *executionContext) _HistoryEntryConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8044,8 +8044,8 @@ var historyEntryEdgeImplementors = []string{"HistoryEntryEdge"}
 func (ec *executionContext) _HistoryEntryEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8085,8 +8085,8 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		Object: "Mutation",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -8188,8 +8188,8 @@ var pageInfoImplementors = []string{"PageInfo"}
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *graph.PageInfo) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pageInfoImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8236,8 +8236,8 @@ var placementImplementors = []string{"Placement", "_Entity"}
 func (ec *executionContext) _Placement(ctx context.Context, sel ast.SelectionSet, obj *domain.Placement) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, placementImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8326,8 +8326,8 @@ var placementCandidateImplementors = []string{"PlacementCandidate"}
 func (ec *executionContext) _PlacementCandidate(ctx context.Context, sel ast.SelectionSet, obj *domain.PlacementCandidate) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, placementCandidateImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8400,8 +8400,8 @@ var placementConnectionImplementors = []string{"PlacementConnection"}
 func (ec *executionContext) _PlacementConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.Placement]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, placementConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8449,8 +8449,8 @@ var placementEdgeImplementors = []string{"PlacementEdge"}
 func (ec *executionContext) _PlacementEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.Placement]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, placementEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8487,8 +8487,8 @@ var placementPayloadImplementors = []string{"PlacementPayload"}
 func (ec *executionContext) _PlacementPayload(ctx context.Context, sel ast.SelectionSet, obj *PlacementPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, placementPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8525,8 +8525,8 @@ var placementPreviewImplementors = []string{"PlacementPreview"}
 func (ec *executionContext) _PlacementPreview(ctx context.Context, sel ast.SelectionSet, obj *domain.PlacementPreview) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, placementPreviewImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8573,8 +8573,8 @@ var placementRejectionImplementors = []string{"PlacementRejection"}
 func (ec *executionContext) _PlacementRejection(ctx context.Context, sel ast.SelectionSet, obj *domain.PlacementRejection) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, placementRejectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8611,8 +8611,8 @@ var placementRequirementsImplementors = []string{"PlacementRequirements"}
 func (ec *executionContext) _PlacementRequirements(ctx context.Context, sel ast.SelectionSet, obj *domain.PlacementRequirements) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, placementRequirementsImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8672,8 +8672,8 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		Object: "Query",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -8779,8 +8779,8 @@ var retentionImplementors = []string{"Retention"}
 func (ec *executionContext) _Retention(ctx context.Context, sel ast.SelectionSet, obj *retention.Periods) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, retentionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8812,8 +8812,8 @@ var runImplementors = []string{"Run", "_Entity"}
 func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj *entity.Run) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, runImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8851,8 +8851,8 @@ var userErrorImplementors = []string{"UserError"}
 func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet, obj *rule.UserError) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userErrorImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8894,8 +8894,8 @@ var viewerImplementors = []string{"Viewer"}
 func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, obj *graph.Caller) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, viewerImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8937,8 +8937,8 @@ var _ServiceImplementors = []string{"_Service"}
 func (ec *executionContext) __Service(ctx context.Context, sel ast.SelectionSet, obj *fedruntime.Service) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, _ServiceImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -8970,8 +8970,8 @@ var __DirectiveImplementors = []string{"__Directive"}
 func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionSet, obj *introspection.Directive) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __DirectiveImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9023,8 +9023,8 @@ var __EnumValueImplementors = []string{"__EnumValue"}
 func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.EnumValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __EnumValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9071,8 +9071,8 @@ var __FieldImplementors = []string{"__Field"}
 func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, obj *introspection.Field) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __FieldImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9129,8 +9129,8 @@ var __InputValueImplementors = []string{"__InputValue"}
 func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.InputValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __InputValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9187,8 +9187,8 @@ var __SchemaImplementors = []string{"__Schema"}
 func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet, obj *introspection.Schema) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __SchemaImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9245,8 +9245,8 @@ var __TypeImplementors = []string{"__Type"}
 func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, obj *introspection.Type) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __TypeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9372,7 +9372,7 @@ func (ec *executionContext) marshalNCachedModel2ᚖgithubᚗcomᚋseedᚑe82208d
 }
 
 func (ec *executionContext) marshalNComputePool2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐComputePoolᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ComputePool) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNComputePool2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐComputePool(ctx, sel, v[i])
 	})
 
@@ -9394,7 +9394,7 @@ func (ec *executionContext) marshalNComputePool2ᚖgithubᚗcomᚋseedᚑe82208d
 }
 
 func (ec *executionContext) marshalNComputePoolEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.ComputePool]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNComputePoolEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -9493,7 +9493,7 @@ func (ec *executionContext) marshalNFieldSet2string(ctx context.Context, sel ast
 }
 
 func (ec *executionContext) marshalNHistoryEntry2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*command.HistoryEntry) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntry2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntry(ctx, sel, v[i])
 	})
 
@@ -9515,7 +9515,7 @@ func (ec *executionContext) marshalNHistoryEntry2ᚖgithubᚗcomᚋseedᚑe82208
 }
 
 func (ec *executionContext) marshalNHistoryEntryEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntryEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -9592,7 +9592,7 @@ func (ec *executionContext) marshalNPageInfo2ᚖgithubᚗcomᚋrungraph�
 }
 
 func (ec *executionContext) marshalNPlacement2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐPlacementᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.Placement) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPlacement2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐPlacement(ctx, sel, v[i])
 	})
 
@@ -9614,7 +9614,7 @@ func (ec *executionContext) marshalNPlacement2ᚖgithubᚗcomᚋrungraph�
 }
 
 func (ec *executionContext) marshalNPlacementCandidate2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐPlacementCandidateᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.PlacementCandidate) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPlacementCandidate2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐPlacementCandidate(ctx, sel, v[i])
 	})
 
@@ -9636,7 +9636,7 @@ func (ec *executionContext) marshalNPlacementCandidate2ᚖgithubᚗcomᚋseedᚑ
 }
 
 func (ec *executionContext) marshalNPlacementEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.Placement]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPlacementEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -9682,7 +9682,7 @@ func (ec *executionContext) marshalNPlacementRejection2githubᚗcomᚋseedᚑe82
 }
 
 func (ec *executionContext) marshalNPlacementRejection2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐPlacementRejectionᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.PlacementRejection) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPlacementRejection2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐPlacementRejection(ctx, sel, v[i])
 	})
 
@@ -9740,7 +9740,7 @@ func (ec *executionContext) unmarshalNRole2ᚕgithubᚗcomᚋrungraphᚋr
 }
 
 func (ec *executionContext) marshalNRole2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRoleᚄ(ctx context.Context, sel ast.SelectionSet, v []graph.Role) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRole2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRole(ctx, sel, v[i])
 	})
 
@@ -9820,7 +9820,7 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 }
 
 func (ec *executionContext) marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx context.Context, sel ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNUserError2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserError(ctx, sel, v[i])
 	})
 
@@ -9909,7 +9909,7 @@ func (ec *executionContext) marshalN_Any2ᚕmapᚄ(ctx context.Context, sel ast.
 }
 
 func (ec *executionContext) marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx context.Context, sel ast.SelectionSet, v []fedruntime.Entity) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, sel, v[i])
 	})
 
@@ -9925,7 +9925,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
 	})
 
@@ -9967,7 +9967,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
 	})
 
@@ -9993,7 +9993,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -10019,7 +10019,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 
@@ -10202,7 +10202,7 @@ func (ec *executionContext) marshalOAction2ᚕᚖgithubᚗcomᚋrungraph�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNAction2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐAction(ctx, sel, v[i])
 	})
 
@@ -10249,7 +10249,7 @@ func (ec *executionContext) marshalOCachedModel2ᚕᚖgithubᚗcomᚋseedᚑe822
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNCachedModel2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐCachedModel(ctx, sel, v[i])
 	})
 
@@ -10312,7 +10312,7 @@ func (ec *executionContext) marshalOComputePoolState2ᚕgithubᚗcomᚋseedᚑe8
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNComputePoolState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐComputePoolState(ctx, sel, v[i])
 	})
 
@@ -10425,7 +10425,7 @@ func (ec *executionContext) marshalOPlacementCandidate2ᚕᚖgithubᚗcomᚋseed
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPlacementCandidate2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐPlacementCandidate(ctx, sel, v[i])
 	})
 
@@ -10474,7 +10474,7 @@ func (ec *executionContext) marshalOPlacementOutcome2ᚕgithubᚗcomᚋseedᚑe8
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPlacementOutcome2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcomputeᚋinternalᚋdomainᚐPlacementOutcome(ctx, sel, v[i])
 	})
 
@@ -10632,7 +10632,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
 	})
 
@@ -10649,7 +10649,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
 	})
 
@@ -10666,7 +10666,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -10683,7 +10683,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 

@@ -19,19 +19,19 @@ type Claimant struct {
 // claim is a Claimant with the facts that it has been given so far.
 type claim struct {
 	Claimant
-	facts    []*Fact
-	standing *Standing
+	facts   []*Fact
+	derived *Derived
 	// supersededAt is when the branch's next proposal was created.
 	supersededAt time.Time
 }
 
 func (c *claim) take(facts ...*Fact) {
 	c.facts = append(c.facts, facts...)
-	c.standing = Derive(c.facts)
+	c.derived = Derive(c.facts)
 }
 
 func (c *claim) endedBefore(t time.Time) bool {
-	return c.standing.State.Ended() && c.standing.EndedAt.Before(t)
+	return c.derived.State.Ended() && c.derived.EndedAt.Before(t)
 }
 
 // Assign shares one branch's facts among its proposals, whatever order either came in. A branch can
@@ -77,7 +77,7 @@ func Assign(claimants []Claimant, facts []*Fact) map[uuid.UUID][]*Fact {
 
 // pullRequest is all that is known of one.
 type pullRequest struct {
-	*Standing
+	*Derived
 	repository Repository
 	facts      []*Fact
 }
@@ -91,7 +91,7 @@ func assignPulls(claims []*claim, facts map[string][]*Fact) {
 	slices.SortStableFunc(pulls, func(a, b *pullRequest) int { return a.Pull.Number - b.Pull.Number })
 	var free []*claim
 	for _, c := range claims {
-		number := c.standing.Pull.Number
+		number := c.derived.Pull.Number
 		i := slices.IndexFunc(pulls, func(p *pullRequest) bool { return p.Pull.Number == number && p.repository.Matches(c.Repository) })
 		switch {
 		case number == 0:
@@ -145,17 +145,17 @@ func affinity(c *claim, p *pullRequest) int64 {
 	if !p.repository.Matches(c.Repository) || c.endedBefore(opened) {
 		return 0
 	}
-	_, sameHead := c.standing.Commits[p.Head]
+	_, sameHead := c.derived.Commits[p.Head]
 	over := p.State.Ended() && p.EndedAt.Before(c.CreatedAt.Truncate(time.Second))
 	superseded := !c.supersededAt.IsZero() && !c.supersededAt.After(opened)
 	switch gap := opened.Sub(c.CreatedAt); {
-	case sameHead || (p.MergedCommit != "" && p.MergedCommit == c.standing.MergedCommit):
+	case sameHead || (p.MergedCommit != "" && p.MergedCommit == c.derived.MergedCommit):
 		return sameCommit
 	case !over && !superseded && gap.Abs() <= near:
 		return openedTogether
 	case !superseded && gap > 0:
 		return openedLater
-	case !c.standing.State.Ended():
+	case !c.derived.State.Ended():
 		return stillWaiting
 	}
 	return onlyTheBranch
@@ -187,12 +187,12 @@ func ownerOfPush(claims []*claim, push *Fact) *claim {
 }
 
 func (c *claim) shows(commit string) bool {
-	_, ok := c.standing.Commits[commit]
+	_, ok := c.derived.Commits[commit]
 	return ok
 }
 
 // openAt reports whether the proposal's pull request had been opened by then.
 func (c *claim) openAt(t time.Time) bool {
-	opened := c.standing.Pull.OpenedAt
+	opened := c.derived.Pull.OpenedAt
 	return !opened.IsZero() && !opened.After(t)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 )
 
-// Standing is what a set of facts says of a proposal.
-type Standing struct {
+// Derived is what a set of facts says of a proposal.
+type Derived struct {
 	State ProposalState
 	// EndedAt is zero unless the proposal is merged or closed.
 	EndedAt      time.Time
@@ -25,10 +25,10 @@ type Standing struct {
 	LastAt time.Time
 }
 
-// Derive gives the same standing for the same facts, in any order and with any repeats.
-func Derive(facts []*Fact) *Standing {
+// Derive gives the same result for the same facts, in any order and with any repeats.
+func Derive(facts []*Fact) *Derived {
 	facts = inOrder(facts)
-	s := &Standing{State: Open, Pull: pullOf(facts), Commits: commitsOf(facts)}
+	s := &Derived{State: Open, Pull: pullOf(facts), Commits: commitsOf(facts)}
 	for _, fact := range facts {
 		s.LastAt = latest(s.LastAt, latest(fact.At, fact.UpdatedAt))
 	}
@@ -149,7 +149,7 @@ func commitsOf(facts []*Fact) map[string]Commit {
 }
 
 // Rows returns changed copies of a proposal's rows, and its commits. The checks are left to Judge.
-func (s *Standing) Rows(p ChangeProposal, detail ProposalDetail) (*ChangeProposal, *ProposalDetail, []*ProposalCommit) {
+func (s *Derived) Rows(p ChangeProposal, detail ProposalDetail) (*ChangeProposal, *ProposalDetail, []*ProposalCommit) {
 	p.State, p.UpdatedAt = s.State, latest(detail.CreatedAt, s.LastAt)
 	p.PullRequestRef, p.MergedCommit = Optional(s.Pull.Ref), Optional(s.MergedCommit)
 	if p.Reviewers() != nil { // another application's shape is left as it is

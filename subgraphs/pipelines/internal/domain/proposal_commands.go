@@ -85,7 +85,7 @@ func (in *ProposalInput) Proposal(id uuid.UUID) (*ChangeProposal, error) {
 // Situation is what a command on a proposal is decided on.
 type Situation struct {
 	Proposal *ChangeProposal
-	Standing *Standing
+	Derived  *Derived
 	Actor    string
 	Now      time.Time
 
@@ -115,7 +115,7 @@ func (s Situation) begin(c *check, field string, at *time.Time, refusal error) (
 	if err := c.Err(); err != nil || at != nil {
 		return fact, err
 	}
-	fact.At = latest(s.Now, s.Standing.LastAt.Add(time.Microsecond))
+	fact.At = latest(s.Now, s.Derived.LastAt.Add(time.Microsecond))
 	return fact, refusal
 }
 
@@ -179,7 +179,7 @@ func (m Merge) Fact(s Situation) (*Fact, error) {
 	var c check
 	commit := c.commit("mergedCommit", m.Commit)
 	fact, err := s.begin(&c, "at", m.At, s.Proposal.Unless(Closed))
-	switch known := lower(s.Standing.MergedCommit); {
+	switch known := lower(s.Derived.MergedCommit); {
 	case err != nil || known == commit:
 		return nil, err
 	case known != "":
@@ -212,7 +212,7 @@ func (in *ProposalCommitsInput) Fact(s Situation) (*Fact, error) {
 	for i, given := range in.Commits {
 		field := fmt.Sprintf("input.commits.%d.", i)
 		commit := Commit{c.commit(field+"commit", given.Commit), c.moment(field+"authoredAt", given.AuthoredAt), TrailersOf(Value(given.Message))}
-		known, ok := s.Standing.Commits[commit.ID]
+		known, ok := s.Derived.Commits[commit.ID]
 		news = news || !ok || (known.Trailers == noTrailers && commit.Trailers != noTrailers)
 		commits = append(commits, commit)
 	}
@@ -229,7 +229,7 @@ func (in *ProposalCommitsInput) Fact(s Situation) (*Fact, error) {
 	}
 	// A late report of a known commit does not move the head back to it.
 	last := commits[len(commits)-1].ID
-	if _, known := s.Standing.Commits[last]; !known || in.At != nil {
+	if _, known := s.Derived.Commits[last]; !known || in.At != nil {
 		fact.Head = last
 	}
 	return fact, nil
@@ -252,7 +252,7 @@ func (in *ProposalPullRequestInput) Fact(s Situation) (*Fact, error) {
 	if err != nil {
 		return nil, err
 	}
-	pull, known := NewPull(fact.Branch.Repository, in.Number, time.Time{}, Value(in.Title), url), s.Standing.Pull
+	pull, known := NewPull(fact.Branch.Repository, in.Number, time.Time{}, Value(in.Title), url), s.Derived.Pull
 	switch {
 	case s.namedPull == in.Number && cmp.Or(pull.Title, known.Title) == known.Title && cmp.Or(pull.URL, known.URL) == known.URL:
 		return nil, nil
@@ -279,10 +279,10 @@ func (in *ProposalReviewInput) Fact(s Situation) (*Fact, error) {
 	if in.Commit != nil {
 		review.Commit = c.commit("input.commit", *in.Commit)
 	} else if in.At == nil && in.Verdict != ReviewRequested {
-		review.Commit = s.Standing.Head
+		review.Commit = s.Derived.Head
 	}
 	fact, err := s.begin(&c, "input.at", in.At, s.Proposal.Unless(Merged, Closed))
-	repeats := in.At == nil && slices.ContainsFunc(s.Standing.Reviews, func(r *ProposalReview) bool {
+	repeats := in.At == nil && slices.ContainsFunc(s.Derived.Reviews, func(r *ProposalReview) bool {
 		return r.Reviewer == review.Reviewer && r.Verdict == review.Verdict && Value(r.Commit) == review.Commit
 	})
 	if err != nil || repeats {

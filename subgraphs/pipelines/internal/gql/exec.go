@@ -20,8 +20,8 @@ import (
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
-	"github.com/rungraph/rungraph/subgraphs/internal/resolve"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
+	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
 	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/domain"
@@ -3202,7 +3202,7 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 // region    **************************** field.gotpl *****************************
 
 func (ec *executionContext) _Action_mutation(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3225,7 +3225,7 @@ func (ec *executionContext) fieldContext_Action_mutation(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Action_enabled(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3248,7 +3248,7 @@ func (ec *executionContext) fieldContext_Action_enabled(_ context.Context, field
 }
 
 func (ec *executionContext) _Action_disabledReason(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3271,7 +3271,7 @@ func (ec *executionContext) fieldContext_Action_disabledReason(_ context.Context
 }
 
 func (ec *executionContext) _AssetRelease_id(ctx context.Context, field graphql.CollectedField, obj *entity.AssetRelease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3294,7 +3294,7 @@ func (ec *executionContext) fieldContext_AssetRelease_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _AssetRelease_authoredProposals(ctx context.Context, field graphql.CollectedField, obj *entity.AssetRelease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3338,7 +3338,7 @@ func (ec *executionContext) fieldContext_AssetRelease_authoredProposals(ctx cont
 }
 
 func (ec *executionContext) _Attempt_id(ctx context.Context, field graphql.CollectedField, obj *entity.Attempt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3361,7 +3361,7 @@ func (ec *executionContext) fieldContext_Attempt_id(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Attempt_proposals(ctx context.Context, field graphql.CollectedField, obj *entity.Attempt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3405,7 +3405,7 @@ func (ec *executionContext) fieldContext_Attempt_proposals(ctx context.Context, 
 }
 
 func (ec *executionContext) _ChangeProposal_id(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3428,7 +3428,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_id(_ context.Context, fi
 }
 
 func (ec *executionContext) _ChangeProposal_project(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3460,7 +3460,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_project(_ context.Contex
 }
 
 func (ec *executionContext) _ChangeProposal_run(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3492,7 +3492,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_run(_ context.Context, f
 }
 
 func (ec *executionContext) _ChangeProposal_attempt(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3524,7 +3524,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_attempt(_ context.Contex
 }
 
 func (ec *executionContext) _ChangeProposal_agentRelease(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3556,7 +3556,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_agentRelease(_ context.C
 }
 
 func (ec *executionContext) _ChangeProposal_changeSetRef(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3579,7 +3579,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_changeSetRef(_ context.C
 }
 
 func (ec *executionContext) _ChangeProposal_system(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3602,7 +3602,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_system(_ context.Context
 }
 
 func (ec *executionContext) _ChangeProposal_repository(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3625,7 +3625,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_repository(_ context.Con
 }
 
 func (ec *executionContext) _ChangeProposal_branch(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3648,7 +3648,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_branch(_ context.Context
 }
 
 func (ec *executionContext) _ChangeProposal_pullRequestRef(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3671,7 +3671,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_pullRequestRef(_ context
 }
 
 func (ec *executionContext) _ChangeProposal_pullRequestUrl(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3694,7 +3694,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_pullRequestUrl(_ context
 }
 
 func (ec *executionContext) _ChangeProposal_title(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3717,7 +3717,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_title(_ context.Context,
 }
 
 func (ec *executionContext) _ChangeProposal_state(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3740,7 +3740,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_state(_ context.Context,
 }
 
 func (ec *executionContext) _ChangeProposal_reviewersJson(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3763,7 +3763,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_reviewersJson(_ context.
 }
 
 func (ec *executionContext) _ChangeProposal_reviewers(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3786,7 +3786,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_reviewers(_ context.Cont
 }
 
 func (ec *executionContext) _ChangeProposal_reviews(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3818,7 +3818,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_reviews(_ context.Contex
 }
 
 func (ec *executionContext) _ChangeProposal_headCommit(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3841,7 +3841,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_headCommit(_ context.Con
 }
 
 func (ec *executionContext) _ChangeProposal_checks(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3864,7 +3864,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_checks(_ context.Context
 }
 
 func (ec *executionContext) _ChangeProposal_mergedCommit(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3887,7 +3887,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_mergedCommit(_ context.C
 }
 
 func (ec *executionContext) _ChangeProposal_mergedAt(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3910,7 +3910,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_mergedAt(_ context.Conte
 }
 
 func (ec *executionContext) _ChangeProposal_checksAtMerge(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3933,7 +3933,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_checksAtMerge(_ context.
 }
 
 func (ec *executionContext) _ChangeProposal_mergeFlagged(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3956,7 +3956,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_mergeFlagged(_ context.C
 }
 
 func (ec *executionContext) _ChangeProposal_createdAt(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3979,7 +3979,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_createdAt(_ context.Cont
 }
 
 func (ec *executionContext) _ChangeProposal_updatedAt(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4002,7 +4002,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_updatedAt(_ context.Cont
 }
 
 func (ec *executionContext) _ChangeProposal_commits(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4046,7 +4046,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_commits(ctx context.Cont
 }
 
 func (ec *executionContext) _ChangeProposal_pipelineRuns(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4090,7 +4090,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_pipelineRuns(ctx context
 }
 
 func (ec *executionContext) _ChangeProposal_history(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4134,7 +4134,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_history(ctx context.Cont
 }
 
 func (ec *executionContext) _ChangeProposal_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4166,7 +4166,7 @@ func (ec *executionContext) fieldContext_ChangeProposal_availableActions(_ conte
 }
 
 func (ec *executionContext) _ChangeProposalConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ChangeProposal]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4198,7 +4198,7 @@ func (ec *executionContext) fieldContext_ChangeProposalConnection_nodes(_ contex
 }
 
 func (ec *executionContext) _ChangeProposalConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ChangeProposal]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4230,7 +4230,7 @@ func (ec *executionContext) fieldContext_ChangeProposalConnection_edges(_ contex
 }
 
 func (ec *executionContext) _ChangeProposalConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ChangeProposal]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4262,7 +4262,7 @@ func (ec *executionContext) fieldContext_ChangeProposalConnection_pageInfo(_ con
 }
 
 func (ec *executionContext) _ChangeProposalConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ChangeProposal]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4285,7 +4285,7 @@ func (ec *executionContext) fieldContext_ChangeProposalConnection_totalCount(_ c
 }
 
 func (ec *executionContext) _ChangeProposalEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ChangeProposal]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4317,7 +4317,7 @@ func (ec *executionContext) fieldContext_ChangeProposalEdge_node(_ context.Conte
 }
 
 func (ec *executionContext) _ChangeProposalEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ChangeProposal]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4340,7 +4340,7 @@ func (ec *executionContext) fieldContext_ChangeProposalEdge_cursor(_ context.Con
 }
 
 func (ec *executionContext) _CommitTrailers_runId(ctx context.Context, field graphql.CollectedField, obj *domain.CommitTrailers) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4363,7 +4363,7 @@ func (ec *executionContext) fieldContext_CommitTrailers_runId(_ context.Context,
 }
 
 func (ec *executionContext) _CommitTrailers_changeSetHash(ctx context.Context, field graphql.CollectedField, obj *domain.CommitTrailers) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4386,7 +4386,7 @@ func (ec *executionContext) fieldContext_CommitTrailers_changeSetHash(_ context.
 }
 
 func (ec *executionContext) _CommitTrailers_agentRelease(ctx context.Context, field graphql.CollectedField, obj *domain.CommitTrailers) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4409,7 +4409,7 @@ func (ec *executionContext) fieldContext_CommitTrailers_agentRelease(_ context.C
 }
 
 func (ec *executionContext) _Entity_findAssetReleaseByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4453,7 +4453,7 @@ func (ec *executionContext) fieldContext_Entity_findAssetReleaseByID(ctx context
 }
 
 func (ec *executionContext) _Entity_findAttemptByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4497,7 +4497,7 @@ func (ec *executionContext) fieldContext_Entity_findAttemptByID(ctx context.Cont
 }
 
 func (ec *executionContext) _Entity_findChangeProposalByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4541,7 +4541,7 @@ func (ec *executionContext) fieldContext_Entity_findChangeProposalByID(ctx conte
 }
 
 func (ec *executionContext) _Entity_findPipelineRunByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4585,7 +4585,7 @@ func (ec *executionContext) fieldContext_Entity_findPipelineRunByID(ctx context.
 }
 
 func (ec *executionContext) _Entity_findProjectByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4629,7 +4629,7 @@ func (ec *executionContext) fieldContext_Entity_findProjectByID(ctx context.Cont
 }
 
 func (ec *executionContext) _Entity_findRunByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4673,7 +4673,7 @@ func (ec *executionContext) fieldContext_Entity_findRunByID(ctx context.Context,
 }
 
 func (ec *executionContext) _HistoryEntry_id(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4696,7 +4696,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_at(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4719,7 +4719,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_at(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_actor(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4742,7 +4742,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_actor(_ context.Context, f
 }
 
 func (ec *executionContext) _HistoryEntry_action(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4765,7 +4765,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_action(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_fromState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4788,7 +4788,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_fromState(_ context.Contex
 }
 
 func (ec *executionContext) _HistoryEntry_toState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4811,7 +4811,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_toState(_ context.Context,
 }
 
 func (ec *executionContext) _HistoryEntry_reason(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4834,7 +4834,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_reason(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_detail(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4857,7 +4857,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_detail(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntryConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4889,7 +4889,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_nodes(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4921,7 +4921,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_edges(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4953,7 +4953,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_pageInfo(_ conte
 }
 
 func (ec *executionContext) _HistoryEntryConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4976,7 +4976,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_totalCount(_ con
 }
 
 func (ec *executionContext) _HistoryEntryEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5008,7 +5008,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_node(_ context.Context
 }
 
 func (ec *executionContext) _HistoryEntryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5031,7 +5031,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_cursor(_ context.Conte
 }
 
 func (ec *executionContext) _Mutation_proposalCreate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5075,7 +5075,7 @@ func (ec *executionContext) fieldContext_Mutation_proposalCreate(ctx context.Con
 }
 
 func (ec *executionContext) _Mutation_proposalCommitsReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5119,7 +5119,7 @@ func (ec *executionContext) fieldContext_Mutation_proposalCommitsReport(ctx cont
 }
 
 func (ec *executionContext) _Mutation_proposalPullRequestReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5163,7 +5163,7 @@ func (ec *executionContext) fieldContext_Mutation_proposalPullRequestReport(ctx 
 }
 
 func (ec *executionContext) _Mutation_proposalReview(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5207,7 +5207,7 @@ func (ec *executionContext) fieldContext_Mutation_proposalReview(ctx context.Con
 }
 
 func (ec *executionContext) _Mutation_proposalMarkDraft(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5251,7 +5251,7 @@ func (ec *executionContext) fieldContext_Mutation_proposalMarkDraft(ctx context.
 }
 
 func (ec *executionContext) _Mutation_proposalMarkReady(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5295,7 +5295,7 @@ func (ec *executionContext) fieldContext_Mutation_proposalMarkReady(ctx context.
 }
 
 func (ec *executionContext) _Mutation_proposalClose(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5339,7 +5339,7 @@ func (ec *executionContext) fieldContext_Mutation_proposalClose(ctx context.Cont
 }
 
 func (ec *executionContext) _Mutation_proposalReopen(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5383,7 +5383,7 @@ func (ec *executionContext) fieldContext_Mutation_proposalReopen(ctx context.Con
 }
 
 func (ec *executionContext) _Mutation_proposalMerge(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5427,7 +5427,7 @@ func (ec *executionContext) fieldContext_Mutation_proposalMerge(ctx context.Cont
 }
 
 func (ec *executionContext) _Mutation_pipelineRunReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5471,7 +5471,7 @@ func (ec *executionContext) fieldContext_Mutation_pipelineRunReport(ctx context.
 }
 
 func (ec *executionContext) _Mutation_pipelineResultReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5515,7 +5515,7 @@ func (ec *executionContext) fieldContext_Mutation_pipelineResultReport(ctx conte
 }
 
 func (ec *executionContext) _Mutation_webhookEndpointCreate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5559,7 +5559,7 @@ func (ec *executionContext) fieldContext_Mutation_webhookEndpointCreate(ctx cont
 }
 
 func (ec *executionContext) _Mutation_webhookEndpointRotate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5603,7 +5603,7 @@ func (ec *executionContext) fieldContext_Mutation_webhookEndpointRotate(ctx cont
 }
 
 func (ec *executionContext) _Mutation_webhookEndpointDelete(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5647,7 +5647,7 @@ func (ec *executionContext) fieldContext_Mutation_webhookEndpointDelete(ctx cont
 }
 
 func (ec *executionContext) _Mutation_webhookDeliveryReplay(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5691,7 +5691,7 @@ func (ec *executionContext) fieldContext_Mutation_webhookDeliveryReplay(ctx cont
 }
 
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5714,7 +5714,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasNextPage(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_hasPreviousPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5737,7 +5737,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasPreviousPage(_ context.Cont
 }
 
 func (ec *executionContext) _PageInfo_startCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5760,7 +5760,7 @@ func (ec *executionContext) fieldContext_PageInfo_startCursor(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_endCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5783,7 +5783,7 @@ func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, f
 }
 
 func (ec *executionContext) _PipelineResult_pipelineRun(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineResult) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5815,7 +5815,7 @@ func (ec *executionContext) fieldContext_PipelineResult_pipelineRun(_ context.Co
 }
 
 func (ec *executionContext) _PipelineResult_kind(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineResult) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5838,7 +5838,7 @@ func (ec *executionContext) fieldContext_PipelineResult_kind(_ context.Context, 
 }
 
 func (ec *executionContext) _PipelineResult_passed(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineResult) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5861,7 +5861,7 @@ func (ec *executionContext) fieldContext_PipelineResult_passed(_ context.Context
 }
 
 func (ec *executionContext) _PipelineResult_summaryJson(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineResult) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5884,7 +5884,7 @@ func (ec *executionContext) fieldContext_PipelineResult_summaryJson(_ context.Co
 }
 
 func (ec *executionContext) _PipelineResult_artifactRef(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineResult) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5907,7 +5907,7 @@ func (ec *executionContext) fieldContext_PipelineResult_artifactRef(_ context.Co
 }
 
 func (ec *executionContext) _PipelineRun_id(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5930,7 +5930,7 @@ func (ec *executionContext) fieldContext_PipelineRun_id(_ context.Context, field
 }
 
 func (ec *executionContext) _PipelineRun_project(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5962,7 +5962,7 @@ func (ec *executionContext) fieldContext_PipelineRun_project(_ context.Context, 
 }
 
 func (ec *executionContext) _PipelineRun_system(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5985,7 +5985,7 @@ func (ec *executionContext) fieldContext_PipelineRun_system(_ context.Context, f
 }
 
 func (ec *executionContext) _PipelineRun_externalRunRef(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6008,7 +6008,7 @@ func (ec *executionContext) fieldContext_PipelineRun_externalRunRef(_ context.Co
 }
 
 func (ec *executionContext) _PipelineRun_definitionRef(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6031,7 +6031,7 @@ func (ec *executionContext) fieldContext_PipelineRun_definitionRef(_ context.Con
 }
 
 func (ec *executionContext) _PipelineRun_proposalId(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6054,7 +6054,7 @@ func (ec *executionContext) fieldContext_PipelineRun_proposalId(_ context.Contex
 }
 
 func (ec *executionContext) _PipelineRun_proposal(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6086,7 +6086,7 @@ func (ec *executionContext) fieldContext_PipelineRun_proposal(_ context.Context,
 }
 
 func (ec *executionContext) _PipelineRun_repository(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6109,7 +6109,7 @@ func (ec *executionContext) fieldContext_PipelineRun_repository(_ context.Contex
 }
 
 func (ec *executionContext) _PipelineRun_branch(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6132,7 +6132,7 @@ func (ec *executionContext) fieldContext_PipelineRun_branch(_ context.Context, f
 }
 
 func (ec *executionContext) _PipelineRun_commit(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6155,7 +6155,7 @@ func (ec *executionContext) fieldContext_PipelineRun_commit(_ context.Context, f
 }
 
 func (ec *executionContext) _PipelineRun_url(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6178,7 +6178,7 @@ func (ec *executionContext) fieldContext_PipelineRun_url(_ context.Context, fiel
 }
 
 func (ec *executionContext) _PipelineRun_state(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6201,7 +6201,7 @@ func (ec *executionContext) fieldContext_PipelineRun_state(_ context.Context, fi
 }
 
 func (ec *executionContext) _PipelineRun_stagesJson(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6224,7 +6224,7 @@ func (ec *executionContext) fieldContext_PipelineRun_stagesJson(_ context.Contex
 }
 
 func (ec *executionContext) _PipelineRun_stages(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6256,7 +6256,7 @@ func (ec *executionContext) fieldContext_PipelineRun_stages(_ context.Context, f
 }
 
 func (ec *executionContext) _PipelineRun_startedAt(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6279,7 +6279,7 @@ func (ec *executionContext) fieldContext_PipelineRun_startedAt(_ context.Context
 }
 
 func (ec *executionContext) _PipelineRun_completedAt(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6302,7 +6302,7 @@ func (ec *executionContext) fieldContext_PipelineRun_completedAt(_ context.Conte
 }
 
 func (ec *executionContext) _PipelineRun_results(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6334,7 +6334,7 @@ func (ec *executionContext) fieldContext_PipelineRun_results(_ context.Context, 
 }
 
 func (ec *executionContext) _PipelineRun_history(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6378,7 +6378,7 @@ func (ec *executionContext) fieldContext_PipelineRun_history(ctx context.Context
 }
 
 func (ec *executionContext) _PipelineRun_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineRun) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6410,7 +6410,7 @@ func (ec *executionContext) fieldContext_PipelineRun_availableActions(_ context.
 }
 
 func (ec *executionContext) _PipelineRunConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.PipelineRun]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6442,7 +6442,7 @@ func (ec *executionContext) fieldContext_PipelineRunConnection_nodes(_ context.C
 }
 
 func (ec *executionContext) _PipelineRunConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.PipelineRun]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6474,7 +6474,7 @@ func (ec *executionContext) fieldContext_PipelineRunConnection_edges(_ context.C
 }
 
 func (ec *executionContext) _PipelineRunConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.PipelineRun]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6506,7 +6506,7 @@ func (ec *executionContext) fieldContext_PipelineRunConnection_pageInfo(_ contex
 }
 
 func (ec *executionContext) _PipelineRunConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.PipelineRun]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6529,7 +6529,7 @@ func (ec *executionContext) fieldContext_PipelineRunConnection_totalCount(_ cont
 }
 
 func (ec *executionContext) _PipelineRunEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.PipelineRun]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6561,7 +6561,7 @@ func (ec *executionContext) fieldContext_PipelineRunEdge_node(_ context.Context,
 }
 
 func (ec *executionContext) _PipelineRunEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.PipelineRun]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6584,7 +6584,7 @@ func (ec *executionContext) fieldContext_PipelineRunEdge_cursor(_ context.Contex
 }
 
 func (ec *executionContext) _PipelineRunPayload_pipelineRun(ctx context.Context, field graphql.CollectedField, obj *PipelineRunPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6616,7 +6616,7 @@ func (ec *executionContext) fieldContext_PipelineRunPayload_pipelineRun(_ contex
 }
 
 func (ec *executionContext) _PipelineRunPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *PipelineRunPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6648,7 +6648,7 @@ func (ec *executionContext) fieldContext_PipelineRunPayload_userErrors(_ context
 }
 
 func (ec *executionContext) _PipelineStage_key(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineStage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6671,7 +6671,7 @@ func (ec *executionContext) fieldContext_PipelineStage_key(_ context.Context, fi
 }
 
 func (ec *executionContext) _PipelineStage_name(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineStage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6694,7 +6694,7 @@ func (ec *executionContext) fieldContext_PipelineStage_name(_ context.Context, f
 }
 
 func (ec *executionContext) _PipelineStage_state(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineStage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6717,7 +6717,7 @@ func (ec *executionContext) fieldContext_PipelineStage_state(_ context.Context, 
 }
 
 func (ec *executionContext) _PipelineStage_startedAt(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineStage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6740,7 +6740,7 @@ func (ec *executionContext) fieldContext_PipelineStage_startedAt(_ context.Conte
 }
 
 func (ec *executionContext) _PipelineStage_completedAt(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineStage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6763,7 +6763,7 @@ func (ec *executionContext) fieldContext_PipelineStage_completedAt(_ context.Con
 }
 
 func (ec *executionContext) _PipelineStage_url(ctx context.Context, field graphql.CollectedField, obj *domain.PipelineStage) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6786,7 +6786,7 @@ func (ec *executionContext) fieldContext_PipelineStage_url(_ context.Context, fi
 }
 
 func (ec *executionContext) _Project_id(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6809,7 +6809,7 @@ func (ec *executionContext) fieldContext_Project_id(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Project_pipelineRuns(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6853,7 +6853,7 @@ func (ec *executionContext) fieldContext_Project_pipelineRuns(ctx context.Contex
 }
 
 func (ec *executionContext) _Project_proposals(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6897,7 +6897,7 @@ func (ec *executionContext) fieldContext_Project_proposals(ctx context.Context, 
 }
 
 func (ec *executionContext) _Project_webhookEndpoints(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6941,7 +6941,7 @@ func (ec *executionContext) fieldContext_Project_webhookEndpoints(ctx context.Co
 }
 
 func (ec *executionContext) _ProposalCommit_commit(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalCommit) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6964,7 +6964,7 @@ func (ec *executionContext) fieldContext_ProposalCommit_commit(_ context.Context
 }
 
 func (ec *executionContext) _ProposalCommit_proposal(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalCommit) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6996,7 +6996,7 @@ func (ec *executionContext) fieldContext_ProposalCommit_proposal(_ context.Conte
 }
 
 func (ec *executionContext) _ProposalCommit_authoredAt(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalCommit) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7019,7 +7019,7 @@ func (ec *executionContext) fieldContext_ProposalCommit_authoredAt(_ context.Con
 }
 
 func (ec *executionContext) _ProposalCommit_trailerJson(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalCommit) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7042,7 +7042,7 @@ func (ec *executionContext) fieldContext_ProposalCommit_trailerJson(_ context.Co
 }
 
 func (ec *executionContext) _ProposalCommit_trailers(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalCommit) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7074,7 +7074,7 @@ func (ec *executionContext) fieldContext_ProposalCommit_trailers(_ context.Conte
 }
 
 func (ec *executionContext) _ProposalCommitConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ProposalCommit]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7106,7 +7106,7 @@ func (ec *executionContext) fieldContext_ProposalCommitConnection_nodes(_ contex
 }
 
 func (ec *executionContext) _ProposalCommitConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ProposalCommit]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7138,7 +7138,7 @@ func (ec *executionContext) fieldContext_ProposalCommitConnection_edges(_ contex
 }
 
 func (ec *executionContext) _ProposalCommitConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ProposalCommit]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7170,7 +7170,7 @@ func (ec *executionContext) fieldContext_ProposalCommitConnection_pageInfo(_ con
 }
 
 func (ec *executionContext) _ProposalCommitConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ProposalCommit]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7193,7 +7193,7 @@ func (ec *executionContext) fieldContext_ProposalCommitConnection_totalCount(_ c
 }
 
 func (ec *executionContext) _ProposalCommitEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ProposalCommit]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7225,7 +7225,7 @@ func (ec *executionContext) fieldContext_ProposalCommitEdge_node(_ context.Conte
 }
 
 func (ec *executionContext) _ProposalCommitEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ProposalCommit]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7248,7 +7248,7 @@ func (ec *executionContext) fieldContext_ProposalCommitEdge_cursor(_ context.Con
 }
 
 func (ec *executionContext) _ProposalPayload_proposal(ctx context.Context, field graphql.CollectedField, obj *ProposalPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7280,7 +7280,7 @@ func (ec *executionContext) fieldContext_ProposalPayload_proposal(_ context.Cont
 }
 
 func (ec *executionContext) _ProposalPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *ProposalPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7312,7 +7312,7 @@ func (ec *executionContext) fieldContext_ProposalPayload_userErrors(_ context.Co
 }
 
 func (ec *executionContext) _ProposalReview_reviewer(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalReview) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7335,7 +7335,7 @@ func (ec *executionContext) fieldContext_ProposalReview_reviewer(_ context.Conte
 }
 
 func (ec *executionContext) _ProposalReview_verdict(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalReview) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7358,7 +7358,7 @@ func (ec *executionContext) fieldContext_ProposalReview_verdict(_ context.Contex
 }
 
 func (ec *executionContext) _ProposalReview_commit(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalReview) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7381,7 +7381,7 @@ func (ec *executionContext) fieldContext_ProposalReview_commit(_ context.Context
 }
 
 func (ec *executionContext) _ProposalReview_at(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalReview) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7404,7 +7404,7 @@ func (ec *executionContext) fieldContext_ProposalReview_at(_ context.Context, fi
 }
 
 func (ec *executionContext) _ProposalReview_outdated(ctx context.Context, field graphql.CollectedField, obj *domain.ProposalReview) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7427,7 +7427,7 @@ func (ec *executionContext) fieldContext_ProposalReview_outdated(_ context.Conte
 }
 
 func (ec *executionContext) _Query_viewer(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7459,7 +7459,7 @@ func (ec *executionContext) fieldContext_Query_viewer(_ context.Context, field g
 }
 
 func (ec *executionContext) _Query_run(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7503,7 +7503,7 @@ func (ec *executionContext) fieldContext_Query_run(ctx context.Context, field gr
 }
 
 func (ec *executionContext) _Query_retention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7535,7 +7535,7 @@ func (ec *executionContext) fieldContext_Query_retention(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Query_project(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7579,7 +7579,7 @@ func (ec *executionContext) fieldContext_Query_project(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _Query_attempt(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7623,7 +7623,7 @@ func (ec *executionContext) fieldContext_Query_attempt(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _Query_assetRelease(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7667,7 +7667,7 @@ func (ec *executionContext) fieldContext_Query_assetRelease(ctx context.Context,
 }
 
 func (ec *executionContext) _Query_pipelineRun(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7711,7 +7711,7 @@ func (ec *executionContext) fieldContext_Query_pipelineRun(ctx context.Context, 
 }
 
 func (ec *executionContext) _Query_pipelineRuns(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7755,7 +7755,7 @@ func (ec *executionContext) fieldContext_Query_pipelineRuns(ctx context.Context,
 }
 
 func (ec *executionContext) _Query_proposal(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7799,7 +7799,7 @@ func (ec *executionContext) fieldContext_Query_proposal(ctx context.Context, fie
 }
 
 func (ec *executionContext) _Query_proposals(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7843,7 +7843,7 @@ func (ec *executionContext) fieldContext_Query_proposals(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Query_webhookEndpoint(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7887,7 +7887,7 @@ func (ec *executionContext) fieldContext_Query_webhookEndpoint(ctx context.Conte
 }
 
 func (ec *executionContext) _Query_webhookEndpoints(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7931,7 +7931,7 @@ func (ec *executionContext) fieldContext_Query_webhookEndpoints(ctx context.Cont
 }
 
 func (ec *executionContext) _Query_webhookDelivery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7975,7 +7975,7 @@ func (ec *executionContext) fieldContext_Query_webhookDelivery(ctx context.Conte
 }
 
 func (ec *executionContext) _Query_webhookDeliveries(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8019,7 +8019,7 @@ func (ec *executionContext) fieldContext_Query_webhookDeliveries(ctx context.Con
 }
 
 func (ec *executionContext) _Query__entities(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8063,7 +8063,7 @@ func (ec *executionContext) fieldContext_Query__entities(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Query__service(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8095,7 +8095,7 @@ func (ec *executionContext) fieldContext_Query__service(_ context.Context, field
 }
 
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8139,7 +8139,7 @@ func (ec *executionContext) fieldContext_Query___type(ctx context.Context, field
 }
 
 func (ec *executionContext) _Query___schema(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8171,7 +8171,7 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 }
 
 func (ec *executionContext) _Retention_proposalYears(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8194,7 +8194,7 @@ func (ec *executionContext) fieldContext_Retention_proposalYears(_ context.Conte
 }
 
 func (ec *executionContext) _Retention_pipelineRunYears(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8217,7 +8217,7 @@ func (ec *executionContext) fieldContext_Retention_pipelineRunYears(_ context.Co
 }
 
 func (ec *executionContext) _Retention_webhookDeliveryDays(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8240,7 +8240,7 @@ func (ec *executionContext) fieldContext_Retention_webhookDeliveryDays(_ context
 }
 
 func (ec *executionContext) _Run_id(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8263,7 +8263,7 @@ func (ec *executionContext) fieldContext_Run_id(_ context.Context, field graphql
 }
 
 func (ec *executionContext) _Run_proposals(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8307,7 +8307,7 @@ func (ec *executionContext) fieldContext_Run_proposals(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _UserError_code(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8330,7 +8330,7 @@ func (ec *executionContext) fieldContext_UserError_code(_ context.Context, field
 }
 
 func (ec *executionContext) _UserError_field(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8353,7 +8353,7 @@ func (ec *executionContext) fieldContext_UserError_field(_ context.Context, fiel
 }
 
 func (ec *executionContext) _UserError_message(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8376,7 +8376,7 @@ func (ec *executionContext) fieldContext_UserError_message(_ context.Context, fi
 }
 
 func (ec *executionContext) _Viewer_tenant(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8399,7 +8399,7 @@ func (ec *executionContext) fieldContext_Viewer_tenant(_ context.Context, field 
 }
 
 func (ec *executionContext) _Viewer_subject(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8422,7 +8422,7 @@ func (ec *executionContext) fieldContext_Viewer_subject(_ context.Context, field
 }
 
 func (ec *executionContext) _Viewer_roles(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8445,7 +8445,7 @@ func (ec *executionContext) fieldContext_Viewer_roles(_ context.Context, field g
 }
 
 func (ec *executionContext) _WebhookDelivery_id(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8468,7 +8468,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_id(_ context.Context, f
 }
 
 func (ec *executionContext) _WebhookDelivery_endpoint(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8500,7 +8500,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_endpoint(_ context.Cont
 }
 
 func (ec *executionContext) _WebhookDelivery_externalId(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8523,7 +8523,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_externalId(_ context.Co
 }
 
 func (ec *executionContext) _WebhookDelivery_event(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8546,7 +8546,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_event(_ context.Context
 }
 
 func (ec *executionContext) _WebhookDelivery_action(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8569,7 +8569,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_action(_ context.Contex
 }
 
 func (ec *executionContext) _WebhookDelivery_outcome(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8592,7 +8592,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_outcome(_ context.Conte
 }
 
 func (ec *executionContext) _WebhookDelivery_detail(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8615,7 +8615,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_detail(_ context.Contex
 }
 
 func (ec *executionContext) _WebhookDelivery_proposal(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8647,7 +8647,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_proposal(_ context.Cont
 }
 
 func (ec *executionContext) _WebhookDelivery_pipelineRun(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8679,7 +8679,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_pipelineRun(_ context.C
 }
 
 func (ec *executionContext) _WebhookDelivery_timesReceived(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8702,7 +8702,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_timesReceived(_ context
 }
 
 func (ec *executionContext) _WebhookDelivery_receivedAt(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8725,7 +8725,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_receivedAt(_ context.Co
 }
 
 func (ec *executionContext) _WebhookDelivery_payload(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8748,7 +8748,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_payload(_ context.Conte
 }
 
 func (ec *executionContext) _WebhookDelivery_history(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8792,7 +8792,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_history(ctx context.Con
 }
 
 func (ec *executionContext) _WebhookDelivery_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookDelivery) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8824,7 +8824,7 @@ func (ec *executionContext) fieldContext_WebhookDelivery_availableActions(_ cont
 }
 
 func (ec *executionContext) _WebhookDeliveryConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WebhookDelivery]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8856,7 +8856,7 @@ func (ec *executionContext) fieldContext_WebhookDeliveryConnection_nodes(_ conte
 }
 
 func (ec *executionContext) _WebhookDeliveryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WebhookDelivery]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8888,7 +8888,7 @@ func (ec *executionContext) fieldContext_WebhookDeliveryConnection_edges(_ conte
 }
 
 func (ec *executionContext) _WebhookDeliveryConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WebhookDelivery]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8920,7 +8920,7 @@ func (ec *executionContext) fieldContext_WebhookDeliveryConnection_pageInfo(_ co
 }
 
 func (ec *executionContext) _WebhookDeliveryConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WebhookDelivery]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8943,7 +8943,7 @@ func (ec *executionContext) fieldContext_WebhookDeliveryConnection_totalCount(_ 
 }
 
 func (ec *executionContext) _WebhookDeliveryEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.WebhookDelivery]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8975,7 +8975,7 @@ func (ec *executionContext) fieldContext_WebhookDeliveryEdge_node(_ context.Cont
 }
 
 func (ec *executionContext) _WebhookDeliveryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.WebhookDelivery]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8998,7 +8998,7 @@ func (ec *executionContext) fieldContext_WebhookDeliveryEdge_cursor(_ context.Co
 }
 
 func (ec *executionContext) _WebhookDeliveryPayload_delivery(ctx context.Context, field graphql.CollectedField, obj *WebhookDeliveryPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9030,7 +9030,7 @@ func (ec *executionContext) fieldContext_WebhookDeliveryPayload_delivery(_ conte
 }
 
 func (ec *executionContext) _WebhookDeliveryPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *WebhookDeliveryPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9062,7 +9062,7 @@ func (ec *executionContext) fieldContext_WebhookDeliveryPayload_userErrors(_ con
 }
 
 func (ec *executionContext) _WebhookEndpoint_id(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9085,7 +9085,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_id(_ context.Context, f
 }
 
 func (ec *executionContext) _WebhookEndpoint_project(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9117,7 +9117,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_project(_ context.Conte
 }
 
 func (ec *executionContext) _WebhookEndpoint_system(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9140,7 +9140,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_system(_ context.Contex
 }
 
 func (ec *executionContext) _WebhookEndpoint_name(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9163,7 +9163,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_name(_ context.Context,
 }
 
 func (ec *executionContext) _WebhookEndpoint_path(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9186,7 +9186,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_path(_ context.Context,
 }
 
 func (ec *executionContext) _WebhookEndpoint_createdAt(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9209,7 +9209,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_createdAt(_ context.Con
 }
 
 func (ec *executionContext) _WebhookEndpoint_deletedAt(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9232,7 +9232,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_deletedAt(_ context.Con
 }
 
 func (ec *executionContext) _WebhookEndpoint_previousSecretExpiresAt(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9255,7 +9255,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_previousSecretExpiresAt
 }
 
 func (ec *executionContext) _WebhookEndpoint_deliveries(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9299,7 +9299,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_deliveries(ctx context.
 }
 
 func (ec *executionContext) _WebhookEndpoint_history(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9343,7 +9343,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_history(ctx context.Con
 }
 
 func (ec *executionContext) _WebhookEndpoint_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9375,7 +9375,7 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_availableActions(_ cont
 }
 
 func (ec *executionContext) _WebhookEndpointConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WebhookEndpoint]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9407,7 +9407,7 @@ func (ec *executionContext) fieldContext_WebhookEndpointConnection_nodes(_ conte
 }
 
 func (ec *executionContext) _WebhookEndpointConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WebhookEndpoint]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9439,7 +9439,7 @@ func (ec *executionContext) fieldContext_WebhookEndpointConnection_edges(_ conte
 }
 
 func (ec *executionContext) _WebhookEndpointConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WebhookEndpoint]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9471,7 +9471,7 @@ func (ec *executionContext) fieldContext_WebhookEndpointConnection_pageInfo(_ co
 }
 
 func (ec *executionContext) _WebhookEndpointConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WebhookEndpoint]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9494,7 +9494,7 @@ func (ec *executionContext) fieldContext_WebhookEndpointConnection_totalCount(_ 
 }
 
 func (ec *executionContext) _WebhookEndpointEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.WebhookEndpoint]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9526,7 +9526,7 @@ func (ec *executionContext) fieldContext_WebhookEndpointEdge_node(_ context.Cont
 }
 
 func (ec *executionContext) _WebhookEndpointEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.WebhookEndpoint]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9549,7 +9549,7 @@ func (ec *executionContext) fieldContext_WebhookEndpointEdge_cursor(_ context.Co
 }
 
 func (ec *executionContext) _WebhookEndpointPayload_endpoint(ctx context.Context, field graphql.CollectedField, obj *WebhookEndpointPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9581,7 +9581,7 @@ func (ec *executionContext) fieldContext_WebhookEndpointPayload_endpoint(_ conte
 }
 
 func (ec *executionContext) _WebhookEndpointPayload_secret(ctx context.Context, field graphql.CollectedField, obj *WebhookEndpointPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9604,7 +9604,7 @@ func (ec *executionContext) fieldContext_WebhookEndpointPayload_secret(_ context
 }
 
 func (ec *executionContext) _WebhookEndpointPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *WebhookEndpointPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9636,7 +9636,7 @@ func (ec *executionContext) fieldContext_WebhookEndpointPayload_userErrors(_ con
 }
 
 func (ec *executionContext) __Service_sdl(ctx context.Context, field graphql.CollectedField, obj *fedruntime.Service) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9659,7 +9659,7 @@ func (ec *executionContext) fieldContext__Service_sdl(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9682,7 +9682,7 @@ func (ec *executionContext) fieldContext___Directive_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___Directive_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9705,7 +9705,7 @@ func (ec *executionContext) fieldContext___Directive_description(_ context.Conte
 }
 
 func (ec *executionContext) ___Directive_isRepeatable(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9728,7 +9728,7 @@ func (ec *executionContext) fieldContext___Directive_isRepeatable(_ context.Cont
 }
 
 func (ec *executionContext) ___Directive_locations(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9751,7 +9751,7 @@ func (ec *executionContext) fieldContext___Directive_locations(_ context.Context
 }
 
 func (ec *executionContext) ___Directive_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9795,7 +9795,7 @@ func (ec *executionContext) fieldContext___Directive_args(ctx context.Context, f
 }
 
 func (ec *executionContext) ___EnumValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9818,7 +9818,7 @@ func (ec *executionContext) fieldContext___EnumValue_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___EnumValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9841,7 +9841,7 @@ func (ec *executionContext) fieldContext___EnumValue_description(_ context.Conte
 }
 
 func (ec *executionContext) ___EnumValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9864,7 +9864,7 @@ func (ec *executionContext) fieldContext___EnumValue_isDeprecated(_ context.Cont
 }
 
 func (ec *executionContext) ___EnumValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9887,7 +9887,7 @@ func (ec *executionContext) fieldContext___EnumValue_deprecationReason(_ context
 }
 
 func (ec *executionContext) ___Field_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9910,7 +9910,7 @@ func (ec *executionContext) fieldContext___Field_name(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9933,7 +9933,7 @@ func (ec *executionContext) fieldContext___Field_description(_ context.Context, 
 }
 
 func (ec *executionContext) ___Field_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9977,7 +9977,7 @@ func (ec *executionContext) fieldContext___Field_args(ctx context.Context, field
 }
 
 func (ec *executionContext) ___Field_type(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10009,7 +10009,7 @@ func (ec *executionContext) fieldContext___Field_type(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10032,7 +10032,7 @@ func (ec *executionContext) fieldContext___Field_isDeprecated(_ context.Context,
 }
 
 func (ec *executionContext) ___Field_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10055,7 +10055,7 @@ func (ec *executionContext) fieldContext___Field_deprecationReason(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10078,7 +10078,7 @@ func (ec *executionContext) fieldContext___InputValue_name(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10101,7 +10101,7 @@ func (ec *executionContext) fieldContext___InputValue_description(_ context.Cont
 }
 
 func (ec *executionContext) ___InputValue_type(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10133,7 +10133,7 @@ func (ec *executionContext) fieldContext___InputValue_type(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_defaultValue(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10156,7 +10156,7 @@ func (ec *executionContext) fieldContext___InputValue_defaultValue(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10179,7 +10179,7 @@ func (ec *executionContext) fieldContext___InputValue_isDeprecated(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10202,7 +10202,7 @@ func (ec *executionContext) fieldContext___InputValue_deprecationReason(_ contex
 }
 
 func (ec *executionContext) ___Schema_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10225,7 +10225,7 @@ func (ec *executionContext) fieldContext___Schema_description(_ context.Context,
 }
 
 func (ec *executionContext) ___Schema_types(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10257,7 +10257,7 @@ func (ec *executionContext) fieldContext___Schema_types(_ context.Context, field
 }
 
 func (ec *executionContext) ___Schema_queryType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10289,7 +10289,7 @@ func (ec *executionContext) fieldContext___Schema_queryType(_ context.Context, f
 }
 
 func (ec *executionContext) ___Schema_mutationType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10321,7 +10321,7 @@ func (ec *executionContext) fieldContext___Schema_mutationType(_ context.Context
 }
 
 func (ec *executionContext) ___Schema_subscriptionType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10353,7 +10353,7 @@ func (ec *executionContext) fieldContext___Schema_subscriptionType(_ context.Con
 }
 
 func (ec *executionContext) ___Schema_directives(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10385,7 +10385,7 @@ func (ec *executionContext) fieldContext___Schema_directives(_ context.Context, 
 }
 
 func (ec *executionContext) ___Type_kind(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10408,7 +10408,7 @@ func (ec *executionContext) fieldContext___Type_kind(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10431,7 +10431,7 @@ func (ec *executionContext) fieldContext___Type_name(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10454,7 +10454,7 @@ func (ec *executionContext) fieldContext___Type_description(_ context.Context, f
 }
 
 func (ec *executionContext) ___Type_specifiedByURL(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10477,7 +10477,7 @@ func (ec *executionContext) fieldContext___Type_specifiedByURL(_ context.Context
 }
 
 func (ec *executionContext) ___Type_fields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10521,7 +10521,7 @@ func (ec *executionContext) fieldContext___Type_fields(ctx context.Context, fiel
 }
 
 func (ec *executionContext) ___Type_interfaces(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10553,7 +10553,7 @@ func (ec *executionContext) fieldContext___Type_interfaces(_ context.Context, fi
 }
 
 func (ec *executionContext) ___Type_possibleTypes(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10585,7 +10585,7 @@ func (ec *executionContext) fieldContext___Type_possibleTypes(_ context.Context,
 }
 
 func (ec *executionContext) ___Type_enumValues(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10629,7 +10629,7 @@ func (ec *executionContext) fieldContext___Type_enumValues(ctx context.Context, 
 }
 
 func (ec *executionContext) ___Type_inputFields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10673,7 +10673,7 @@ func (ec *executionContext) fieldContext___Type_inputFields(ctx context.Context,
 }
 
 func (ec *executionContext) ___Type_ofType(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10705,7 +10705,7 @@ func (ec *executionContext) fieldContext___Type_ofType(_ context.Context, field 
 }
 
 func (ec *executionContext) ___Type_isOneOf(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -11786,8 +11786,8 @@ var actionImplementors = []string{"Action"}
 func (ec *executionContext) _Action(ctx context.Context, sel ast.SelectionSet, obj *command.Action) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, actionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11829,8 +11829,8 @@ var assetReleaseImplementors = []string{"AssetRelease", "_Entity"}
 func (ec *executionContext) _AssetRelease(ctx context.Context, sel ast.SelectionSet, obj *entity.AssetRelease) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, assetReleaseImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11868,8 +11868,8 @@ var attemptImplementors = []string{"Attempt", "_Entity"}
 func (ec *executionContext) _Attempt(ctx context.Context, sel ast.SelectionSet, obj *entity.Attempt) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, attemptImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11907,8 +11907,8 @@ var changeProposalImplementors = []string{"ChangeProposal", "_Entity"}
 func (ec *executionContext) _ChangeProposal(ctx context.Context, sel ast.SelectionSet, obj *domain.ChangeProposal) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, changeProposalImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12088,8 +12088,8 @@ var changeProposalConnectionImplementors = []string{"ChangeProposalConnection"}
 func (ec *executionContext) _ChangeProposalConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.ChangeProposal]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, changeProposalConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12137,8 +12137,8 @@ var changeProposalEdgeImplementors = []string{"ChangeProposalEdge"}
 func (ec *executionContext) _ChangeProposalEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.ChangeProposal]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, changeProposalEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12175,8 +12175,8 @@ var commitTrailersImplementors = []string{"CommitTrailers"}
 func (ec *executionContext) _CommitTrailers(ctx context.Context, sel ast.SelectionSet, obj *domain.CommitTrailers) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, commitTrailersImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12221,8 +12221,8 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) g
 		Object: "Entity",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -12290,8 +12290,8 @@ var historyEntryImplementors = []string{"HistoryEntry"}
 func (ec *executionContext) _HistoryEntry(ctx context.Context, sel ast.SelectionSet, obj *command.HistoryEntry) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12358,8 +12358,8 @@ var historyEntryConnectionImplementors = []string{"HistoryEntryConnection"}
 func (ec *executionContext) _HistoryEntryConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12407,8 +12407,8 @@ var historyEntryEdgeImplementors = []string{"HistoryEntryEdge"}
 func (ec *executionContext) _HistoryEntryEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12448,8 +12448,8 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		Object: "Mutation",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -12586,8 +12586,8 @@ var pageInfoImplementors = []string{"PageInfo"}
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *graph.PageInfo) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pageInfoImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12634,8 +12634,8 @@ var pipelineResultImplementors = []string{"PipelineResult"}
 func (ec *executionContext) _PipelineResult(ctx context.Context, sel ast.SelectionSet, obj *domain.PipelineResult) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pipelineResultImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12688,8 +12688,8 @@ var pipelineRunImplementors = []string{"PipelineRun", "_Entity"}
 func (ec *executionContext) _PipelineRun(ctx context.Context, sel ast.SelectionSet, obj *domain.PipelineRun) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pipelineRunImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12818,8 +12818,8 @@ var pipelineRunConnectionImplementors = []string{"PipelineRunConnection"}
 func (ec *executionContext) _PipelineRunConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.PipelineRun]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pipelineRunConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12867,8 +12867,8 @@ var pipelineRunEdgeImplementors = []string{"PipelineRunEdge"}
 func (ec *executionContext) _PipelineRunEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.PipelineRun]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pipelineRunEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12905,8 +12905,8 @@ var pipelineRunPayloadImplementors = []string{"PipelineRunPayload"}
 func (ec *executionContext) _PipelineRunPayload(ctx context.Context, sel ast.SelectionSet, obj *PipelineRunPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pipelineRunPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12943,8 +12943,8 @@ var pipelineStageImplementors = []string{"PipelineStage"}
 func (ec *executionContext) _PipelineStage(ctx context.Context, sel ast.SelectionSet, obj *domain.PipelineStage) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pipelineStageImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13001,8 +13001,8 @@ var projectImplementors = []string{"Project", "_Entity"}
 func (ec *executionContext) _Project(ctx context.Context, sel ast.SelectionSet, obj *entity.Project) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, projectImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13052,8 +13052,8 @@ var proposalCommitImplementors = []string{"ProposalCommit"}
 func (ec *executionContext) _ProposalCommit(ctx context.Context, sel ast.SelectionSet, obj *domain.ProposalCommit) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, proposalCommitImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13106,8 +13106,8 @@ var proposalCommitConnectionImplementors = []string{"ProposalCommitConnection"}
 func (ec *executionContext) _ProposalCommitConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.ProposalCommit]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, proposalCommitConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13155,8 +13155,8 @@ var proposalCommitEdgeImplementors = []string{"ProposalCommitEdge"}
 func (ec *executionContext) _ProposalCommitEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.ProposalCommit]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, proposalCommitEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13193,8 +13193,8 @@ var proposalPayloadImplementors = []string{"ProposalPayload"}
 func (ec *executionContext) _ProposalPayload(ctx context.Context, sel ast.SelectionSet, obj *ProposalPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, proposalPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13231,8 +13231,8 @@ var proposalReviewImplementors = []string{"ProposalReview"}
 func (ec *executionContext) _ProposalReview(ctx context.Context, sel ast.SelectionSet, obj *domain.ProposalReview) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, proposalReviewImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13287,8 +13287,8 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		Object: "Query",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -13430,8 +13430,8 @@ var retentionImplementors = []string{"Retention"}
 func (ec *executionContext) _Retention(ctx context.Context, sel ast.SelectionSet, obj *retention.Periods) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, retentionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13473,8 +13473,8 @@ var runImplementors = []string{"Run", "_Entity"}
 func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj *entity.Run) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, runImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13512,8 +13512,8 @@ var userErrorImplementors = []string{"UserError"}
 func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet, obj *rule.UserError) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userErrorImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13555,8 +13555,8 @@ var viewerImplementors = []string{"Viewer"}
 func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, obj *graph.Caller) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, viewerImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13598,8 +13598,8 @@ var webhookDeliveryImplementors = []string{"WebhookDelivery"}
 func (ec *executionContext) _WebhookDelivery(ctx context.Context, sel ast.SelectionSet, obj *domain.WebhookDelivery) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, webhookDeliveryImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13702,8 +13702,8 @@ var webhookDeliveryConnectionImplementors = []string{"WebhookDeliveryConnection"
 func (ec *executionContext) _WebhookDeliveryConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.WebhookDelivery]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, webhookDeliveryConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13751,8 +13751,8 @@ var webhookDeliveryEdgeImplementors = []string{"WebhookDeliveryEdge"}
 func (ec *executionContext) _WebhookDeliveryEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.WebhookDelivery]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, webhookDeliveryEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13789,8 +13789,8 @@ var webhookDeliveryPayloadImplementors = []string{"WebhookDeliveryPayload"}
 func (ec *executionContext) _WebhookDeliveryPayload(ctx context.Context, sel ast.SelectionSet, obj *WebhookDeliveryPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, webhookDeliveryPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13827,8 +13827,8 @@ var webhookEndpointImplementors = []string{"WebhookEndpoint"}
 func (ec *executionContext) _WebhookEndpoint(ctx context.Context, sel ast.SelectionSet, obj *domain.WebhookEndpoint) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, webhookEndpointImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13914,8 +13914,8 @@ var webhookEndpointConnectionImplementors = []string{"WebhookEndpointConnection"
 func (ec *executionContext) _WebhookEndpointConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.WebhookEndpoint]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, webhookEndpointConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13963,8 +13963,8 @@ var webhookEndpointEdgeImplementors = []string{"WebhookEndpointEdge"}
 func (ec *executionContext) _WebhookEndpointEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.WebhookEndpoint]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, webhookEndpointEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14001,8 +14001,8 @@ var webhookEndpointPayloadImplementors = []string{"WebhookEndpointPayload"}
 func (ec *executionContext) _WebhookEndpointPayload(ctx context.Context, sel ast.SelectionSet, obj *WebhookEndpointPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, webhookEndpointPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14044,8 +14044,8 @@ var _ServiceImplementors = []string{"_Service"}
 func (ec *executionContext) __Service(ctx context.Context, sel ast.SelectionSet, obj *fedruntime.Service) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, _ServiceImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14077,8 +14077,8 @@ var __DirectiveImplementors = []string{"__Directive"}
 func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionSet, obj *introspection.Directive) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __DirectiveImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14130,8 +14130,8 @@ var __EnumValueImplementors = []string{"__EnumValue"}
 func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.EnumValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __EnumValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14178,8 +14178,8 @@ var __FieldImplementors = []string{"__Field"}
 func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, obj *introspection.Field) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __FieldImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14236,8 +14236,8 @@ var __InputValueImplementors = []string{"__InputValue"}
 func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.InputValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __InputValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14294,8 +14294,8 @@ var __SchemaImplementors = []string{"__Schema"}
 func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet, obj *introspection.Schema) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __SchemaImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14352,8 +14352,8 @@ var __TypeImplementors = []string{"__Type"}
 func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, obj *introspection.Type) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __TypeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14473,7 +14473,7 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 }
 
 func (ec *executionContext) marshalNChangeProposal2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐChangeProposalᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ChangeProposal) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNChangeProposal2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐChangeProposal(ctx, sel, v[i])
 	})
 
@@ -14495,7 +14495,7 @@ func (ec *executionContext) marshalNChangeProposal2ᚖgithubᚗcomᚋseedᚑe822
 }
 
 func (ec *executionContext) marshalNChangeProposalEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.ChangeProposal]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNChangeProposalEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -14560,7 +14560,7 @@ func (ec *executionContext) marshalNFieldSet2string(ctx context.Context, sel ast
 }
 
 func (ec *executionContext) marshalNHistoryEntry2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*command.HistoryEntry) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntry2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntry(ctx, sel, v[i])
 	})
 
@@ -14582,7 +14582,7 @@ func (ec *executionContext) marshalNHistoryEntry2ᚖgithubᚗcomᚋseedᚑe82208
 }
 
 func (ec *executionContext) marshalNHistoryEntryEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntryEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -14687,7 +14687,7 @@ func (ec *executionContext) marshalNPipelineResultKind2githubᚗcomᚋseedᚑe82
 }
 
 func (ec *executionContext) marshalNPipelineRun2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐPipelineRunᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.PipelineRun) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPipelineRun2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐPipelineRun(ctx, sel, v[i])
 	})
 
@@ -14709,7 +14709,7 @@ func (ec *executionContext) marshalNPipelineRun2ᚖgithubᚗcomᚋseedᚑe82208d
 }
 
 func (ec *executionContext) marshalNPipelineRunEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.PipelineRun]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPipelineRunEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -14787,7 +14787,7 @@ func (ec *executionContext) marshalNProposalChecks2githubᚗcomᚋseedᚑe82208d
 }
 
 func (ec *executionContext) marshalNProposalCommit2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐProposalCommitᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ProposalCommit) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNProposalCommit2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐProposalCommit(ctx, sel, v[i])
 	})
 
@@ -14809,7 +14809,7 @@ func (ec *executionContext) marshalNProposalCommit2ᚖgithubᚗcomᚋseedᚑe822
 }
 
 func (ec *executionContext) marshalNProposalCommitEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.ProposalCommit]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNProposalCommitEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -14937,7 +14937,7 @@ func (ec *executionContext) unmarshalNRole2ᚕgithubᚗcomᚋrungraphᚋr
 }
 
 func (ec *executionContext) marshalNRole2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRoleᚄ(ctx context.Context, sel ast.SelectionSet, v []graph.Role) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRole2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRole(ctx, sel, v[i])
 	})
 
@@ -14973,7 +14973,7 @@ func (ec *executionContext) marshalNString2string(ctx context.Context, sel ast.S
 }
 
 func (ec *executionContext) marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx context.Context, sel ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNUserError2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserError(ctx, sel, v[i])
 	})
 
@@ -15010,7 +15010,7 @@ func (ec *executionContext) marshalNUserErrorCode2githubᚗcomᚋrungraph
 }
 
 func (ec *executionContext) marshalNWebhookDelivery2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐWebhookDeliveryᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.WebhookDelivery) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNWebhookDelivery2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐWebhookDelivery(ctx, sel, v[i])
 	})
 
@@ -15032,7 +15032,7 @@ func (ec *executionContext) marshalNWebhookDelivery2ᚖgithubᚗcomᚋseedᚑe82
 }
 
 func (ec *executionContext) marshalNWebhookDeliveryEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.WebhookDelivery]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNWebhookDeliveryEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -15054,7 +15054,7 @@ func (ec *executionContext) marshalNWebhookDeliveryEdge2ᚖgithubᚗcomᚋseed�
 }
 
 func (ec *executionContext) marshalNWebhookEndpoint2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐWebhookEndpointᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.WebhookEndpoint) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNWebhookEndpoint2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐWebhookEndpoint(ctx, sel, v[i])
 	})
 
@@ -15076,7 +15076,7 @@ func (ec *executionContext) marshalNWebhookEndpoint2ᚖgithubᚗcomᚋseedᚑe82
 }
 
 func (ec *executionContext) marshalNWebhookEndpointEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.WebhookEndpoint]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNWebhookEndpointEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -15165,7 +15165,7 @@ func (ec *executionContext) marshalN_Any2ᚕmapᚄ(ctx context.Context, sel ast.
 }
 
 func (ec *executionContext) marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx context.Context, sel ast.SelectionSet, v []fedruntime.Entity) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, sel, v[i])
 	})
 
@@ -15181,7 +15181,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
 	})
 
@@ -15223,7 +15223,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
 	})
 
@@ -15249,7 +15249,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -15275,7 +15275,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 
@@ -15458,7 +15458,7 @@ func (ec *executionContext) marshalOAction2ᚕᚖgithubᚗcomᚋrungraph�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNAction2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐAction(ctx, sel, v[i])
 	})
 
@@ -15645,7 +15645,7 @@ func (ec *executionContext) marshalOPipelineResult2ᚕᚖgithubᚗcomᚋseedᚑe
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPipelineResult2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐPipelineResult(ctx, sel, v[i])
 	})
 
@@ -15725,7 +15725,7 @@ func (ec *executionContext) marshalOPipelineRunState2ᚕgithubᚗcomᚋseedᚑe8
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPipelineRunState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐPipelineRunState(ctx, sel, v[i])
 	})
 
@@ -15742,7 +15742,7 @@ func (ec *executionContext) marshalOPipelineStage2ᚕᚖgithubᚗcomᚋseedᚑe8
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNPipelineStage2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐPipelineStage(ctx, sel, v[i])
 	})
 
@@ -15800,7 +15800,7 @@ func (ec *executionContext) marshalOProposalChecks2ᚕgithubᚗcomᚋseedᚑe822
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNProposalChecks2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐProposalChecks(ctx, sel, v[i])
 	})
 
@@ -15858,7 +15858,7 @@ func (ec *executionContext) marshalOProposalReview2ᚕᚖgithubᚗcomᚋseedᚑe
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNProposalReview2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐProposalReview(ctx, sel, v[i])
 	})
 
@@ -15892,7 +15892,7 @@ func (ec *executionContext) marshalOProposalState2ᚕgithubᚗcomᚋseedᚑe8220
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNProposalState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐProposalState(ctx, sel, v[i])
 	})
 
@@ -16070,7 +16070,7 @@ func (ec *executionContext) marshalOWebhookOutcome2ᚕgithubᚗcomᚋseedᚑe822
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNWebhookOutcome2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐWebhookOutcome(ctx, sel, v[i])
 	})
 
@@ -16094,7 +16094,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
 	})
 
@@ -16111,7 +16111,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
 	})
 
@@ -16128,7 +16128,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -16145,7 +16145,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 

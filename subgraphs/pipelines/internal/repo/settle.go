@@ -79,12 +79,12 @@ func (b *branch) saveFacts(ctx context.Context, shares map[uuid.UUID][]*domain.F
 
 // rewrite makes a proposal's rows say what its facts do, and returns the commits whose pipeline
 // runs must be looked at again.
-func (b *branch) rewrite(ctx context.Context, p *proposal, standing *domain.Standing, commanded bool) ([]string, error) {
+func (b *branch) rewrite(ctx context.Context, p *proposal, derived *domain.Derived, commanded bool) ([]string, error) {
 	stored, err := b.commitsOf(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	row, detail, commits := standing.Rows(*p.row, *p.detail)
+	row, detail, commits := derived.Rows(*p.row, *p.detail)
 	added, removed, err := replaceRows(ctx, b.tx, stored, commits, commitHash)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"

@@ -16,9 +16,9 @@ import (
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/limits"
+	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/internal/service"
-	"github.com/rungraph/rungraph/internal/wire"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/domain"

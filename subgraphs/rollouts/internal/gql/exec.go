@@ -20,8 +20,8 @@ import (
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
-	"github.com/rungraph/rungraph/subgraphs/internal/resolve"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
+	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
@@ -2562,7 +2562,7 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 // region    **************************** field.gotpl *****************************
 
 func (ec *executionContext) _Action_mutation(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2585,7 +2585,7 @@ func (ec *executionContext) fieldContext_Action_mutation(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Action_enabled(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2608,7 +2608,7 @@ func (ec *executionContext) fieldContext_Action_enabled(_ context.Context, field
 }
 
 func (ec *executionContext) _Action_disabledReason(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2631,7 +2631,7 @@ func (ec *executionContext) fieldContext_Action_disabledReason(_ context.Context
 }
 
 func (ec *executionContext) _AssetRelease_id(ctx context.Context, field graphql.CollectedField, obj *entity.AssetRelease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2654,7 +2654,7 @@ func (ec *executionContext) fieldContext_AssetRelease_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _AssetRelease_rollouts(ctx context.Context, field graphql.CollectedField, obj *entity.AssetRelease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2698,7 +2698,7 @@ func (ec *executionContext) fieldContext_AssetRelease_rollouts(ctx context.Conte
 }
 
 func (ec *executionContext) _Entity_findAssetReleaseByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2742,7 +2742,7 @@ func (ec *executionContext) fieldContext_Entity_findAssetReleaseByID(ctx context
 }
 
 func (ec *executionContext) _Entity_findRolloutByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2786,7 +2786,7 @@ func (ec *executionContext) fieldContext_Entity_findRolloutByID(ctx context.Cont
 }
 
 func (ec *executionContext) _Entity_findRunByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2830,7 +2830,7 @@ func (ec *executionContext) fieldContext_Entity_findRunByID(ctx context.Context,
 }
 
 func (ec *executionContext) _HistoryEntry_id(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2853,7 +2853,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_at(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2876,7 +2876,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_at(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_actor(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2899,7 +2899,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_actor(_ context.Context, f
 }
 
 func (ec *executionContext) _HistoryEntry_action(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2922,7 +2922,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_action(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_fromState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2945,7 +2945,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_fromState(_ context.Contex
 }
 
 func (ec *executionContext) _HistoryEntry_toState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2968,7 +2968,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_toState(_ context.Context,
 }
 
 func (ec *executionContext) _HistoryEntry_reason(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -2991,7 +2991,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_reason(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_detail(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3014,7 +3014,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_detail(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntryConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3046,7 +3046,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_nodes(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3078,7 +3078,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_edges(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3110,7 +3110,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_pageInfo(_ conte
 }
 
 func (ec *executionContext) _HistoryEntryConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3133,7 +3133,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_totalCount(_ con
 }
 
 func (ec *executionContext) _HistoryEntryEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3165,7 +3165,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_node(_ context.Context
 }
 
 func (ec *executionContext) _HistoryEntryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3188,7 +3188,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_cursor(_ context.Conte
 }
 
 func (ec *executionContext) _Mutation_rolloutPlan(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3232,7 +3232,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutPlan(ctx context.Contex
 }
 
 func (ec *executionContext) _Mutation_rolloutApprove(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3276,7 +3276,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutApprove(ctx context.Con
 }
 
 func (ec *executionContext) _Mutation_rolloutReject(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3320,7 +3320,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutReject(ctx context.Cont
 }
 
 func (ec *executionContext) _Mutation_rolloutStart(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3364,7 +3364,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutStart(ctx context.Conte
 }
 
 func (ec *executionContext) _Mutation_rolloutPause(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3408,7 +3408,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutPause(ctx context.Conte
 }
 
 func (ec *executionContext) _Mutation_rolloutResume(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3452,7 +3452,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutResume(ctx context.Cont
 }
 
 func (ec *executionContext) _Mutation_rolloutAbort(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3496,7 +3496,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutAbort(ctx context.Conte
 }
 
 func (ec *executionContext) _Mutation_rolloutRollBack(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3540,7 +3540,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutRollBack(ctx context.Co
 }
 
 func (ec *executionContext) _Mutation_rolloutUndo(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3584,7 +3584,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutUndo(ctx context.Contex
 }
 
 func (ec *executionContext) _Mutation_rolloutInstanceReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3628,7 +3628,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutInstanceReport(ctx cont
 }
 
 func (ec *executionContext) _Mutation_rolloutGuardReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3672,7 +3672,7 @@ func (ec *executionContext) fieldContext_Mutation_rolloutGuardReport(ctx context
 }
 
 func (ec *executionContext) _Mutation_productRetire(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3716,7 +3716,7 @@ func (ec *executionContext) fieldContext_Mutation_productRetire(ctx context.Cont
 }
 
 func (ec *executionContext) _Mutation_productReinstate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3760,7 +3760,7 @@ func (ec *executionContext) fieldContext_Mutation_productReinstate(ctx context.C
 }
 
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3783,7 +3783,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasNextPage(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_hasPreviousPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3806,7 +3806,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasPreviousPage(_ context.Cont
 }
 
 func (ec *executionContext) _PageInfo_startCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3829,7 +3829,7 @@ func (ec *executionContext) fieldContext_PageInfo_startCursor(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_endCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3852,7 +3852,7 @@ func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, f
 }
 
 func (ec *executionContext) _Query_viewer(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3884,7 +3884,7 @@ func (ec *executionContext) fieldContext_Query_viewer(_ context.Context, field g
 }
 
 func (ec *executionContext) _Query_run(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3928,7 +3928,7 @@ func (ec *executionContext) fieldContext_Query_run(ctx context.Context, field gr
 }
 
 func (ec *executionContext) _Query_retention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3960,7 +3960,7 @@ func (ec *executionContext) fieldContext_Query_retention(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Query_assetRelease(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4004,7 +4004,7 @@ func (ec *executionContext) fieldContext_Query_assetRelease(ctx context.Context,
 }
 
 func (ec *executionContext) _Query_rolloutProduct(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4048,7 +4048,7 @@ func (ec *executionContext) fieldContext_Query_rolloutProduct(ctx context.Contex
 }
 
 func (ec *executionContext) _Query_rollout(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4092,7 +4092,7 @@ func (ec *executionContext) fieldContext_Query_rollout(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _Query_rollouts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4136,7 +4136,7 @@ func (ec *executionContext) fieldContext_Query_rollouts(ctx context.Context, fie
 }
 
 func (ec *executionContext) _Query__entities(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4180,7 +4180,7 @@ func (ec *executionContext) fieldContext_Query__entities(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Query__service(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4212,7 +4212,7 @@ func (ec *executionContext) fieldContext_Query__service(_ context.Context, field
 }
 
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4256,7 +4256,7 @@ func (ec *executionContext) fieldContext_Query___type(ctx context.Context, field
 }
 
 func (ec *executionContext) _Query___schema(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4288,7 +4288,7 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 }
 
 func (ec *executionContext) _Retention_retiredRolloutYears(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4311,7 +4311,7 @@ func (ec *executionContext) fieldContext_Retention_retiredRolloutYears(_ context
 }
 
 func (ec *executionContext) _Rollout_id(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4334,7 +4334,7 @@ func (ec *executionContext) fieldContext_Rollout_id(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Rollout_productId(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4357,7 +4357,7 @@ func (ec *executionContext) fieldContext_Rollout_productId(_ context.Context, fi
 }
 
 func (ec *executionContext) _Rollout_product(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4389,7 +4389,7 @@ func (ec *executionContext) fieldContext_Rollout_product(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Rollout_kind(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4412,7 +4412,7 @@ func (ec *executionContext) fieldContext_Rollout_kind(_ context.Context, field g
 }
 
 func (ec *executionContext) _Rollout_targetReleaseId(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4435,7 +4435,7 @@ func (ec *executionContext) fieldContext_Rollout_targetReleaseId(_ context.Conte
 }
 
 func (ec *executionContext) _Rollout_targetAssetRelease(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4467,7 +4467,7 @@ func (ec *executionContext) fieldContext_Rollout_targetAssetRelease(_ context.Co
 }
 
 func (ec *executionContext) _Rollout_target(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4499,7 +4499,7 @@ func (ec *executionContext) fieldContext_Rollout_target(_ context.Context, field
 }
 
 func (ec *executionContext) _Rollout_previousTarget(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4531,7 +4531,7 @@ func (ec *executionContext) fieldContext_Rollout_previousTarget(_ context.Contex
 }
 
 func (ec *executionContext) _Rollout_undoesId(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4554,7 +4554,7 @@ func (ec *executionContext) fieldContext_Rollout_undoesId(_ context.Context, fie
 }
 
 func (ec *executionContext) _Rollout_undoes(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4586,7 +4586,7 @@ func (ec *executionContext) fieldContext_Rollout_undoes(_ context.Context, field
 }
 
 func (ec *executionContext) _Rollout_sourceRun(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4618,7 +4618,7 @@ func (ec *executionContext) fieldContext_Rollout_sourceRun(_ context.Context, fi
 }
 
 func (ec *executionContext) _Rollout_wavesJson(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4641,7 +4641,7 @@ func (ec *executionContext) fieldContext_Rollout_wavesJson(_ context.Context, fi
 }
 
 func (ec *executionContext) _Rollout_guardsJson(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4664,7 +4664,7 @@ func (ec *executionContext) fieldContext_Rollout_guardsJson(_ context.Context, f
 }
 
 func (ec *executionContext) _Rollout_guards(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4696,7 +4696,7 @@ func (ec *executionContext) fieldContext_Rollout_guards(_ context.Context, field
 }
 
 func (ec *executionContext) _Rollout_approvalId(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4719,7 +4719,7 @@ func (ec *executionContext) fieldContext_Rollout_approvalId(_ context.Context, f
 }
 
 func (ec *executionContext) _Rollout_approvedBy(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4742,7 +4742,7 @@ func (ec *executionContext) fieldContext_Rollout_approvedBy(_ context.Context, f
 }
 
 func (ec *executionContext) _Rollout_approvedAt(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4765,7 +4765,7 @@ func (ec *executionContext) fieldContext_Rollout_approvedAt(_ context.Context, f
 }
 
 func (ec *executionContext) _Rollout_state(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4788,7 +4788,7 @@ func (ec *executionContext) fieldContext_Rollout_state(_ context.Context, field 
 }
 
 func (ec *executionContext) _Rollout_currentWave(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4811,7 +4811,7 @@ func (ec *executionContext) fieldContext_Rollout_currentWave(_ context.Context, 
 }
 
 func (ec *executionContext) _Rollout_requestedBy(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4834,7 +4834,7 @@ func (ec *executionContext) fieldContext_Rollout_requestedBy(_ context.Context, 
 }
 
 func (ec *executionContext) _Rollout_plannedAt(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4857,7 +4857,7 @@ func (ec *executionContext) fieldContext_Rollout_plannedAt(_ context.Context, fi
 }
 
 func (ec *executionContext) _Rollout_startedAt(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4880,7 +4880,7 @@ func (ec *executionContext) fieldContext_Rollout_startedAt(_ context.Context, fi
 }
 
 func (ec *executionContext) _Rollout_completedAt(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4903,7 +4903,7 @@ func (ec *executionContext) fieldContext_Rollout_completedAt(_ context.Context, 
 }
 
 func (ec *executionContext) _Rollout_progressDeadlineSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4926,7 +4926,7 @@ func (ec *executionContext) fieldContext_Rollout_progressDeadlineSeconds(_ conte
 }
 
 func (ec *executionContext) _Rollout_guardIntervalSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4949,7 +4949,7 @@ func (ec *executionContext) fieldContext_Rollout_guardIntervalSeconds(_ context.
 }
 
 func (ec *executionContext) _Rollout_waves(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4981,7 +4981,7 @@ func (ec *executionContext) fieldContext_Rollout_waves(_ context.Context, field 
 }
 
 func (ec *executionContext) _Rollout_waitingFor(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5013,7 +5013,7 @@ func (ec *executionContext) fieldContext_Rollout_waitingFor(_ context.Context, f
 }
 
 func (ec *executionContext) _Rollout_halt(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5045,7 +5045,7 @@ func (ec *executionContext) fieldContext_Rollout_halt(_ context.Context, field g
 }
 
 func (ec *executionContext) _Rollout_lastSequence(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5068,7 +5068,7 @@ func (ec *executionContext) fieldContext_Rollout_lastSequence(_ context.Context,
 }
 
 func (ec *executionContext) _Rollout_events(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5112,7 +5112,7 @@ func (ec *executionContext) fieldContext_Rollout_events(ctx context.Context, fie
 }
 
 func (ec *executionContext) _Rollout_history(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5156,7 +5156,7 @@ func (ec *executionContext) fieldContext_Rollout_history(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Rollout_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5188,7 +5188,7 @@ func (ec *executionContext) fieldContext_Rollout_availableActions(_ context.Cont
 }
 
 func (ec *executionContext) _RolloutConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Rollout]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5220,7 +5220,7 @@ func (ec *executionContext) fieldContext_RolloutConnection_nodes(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Rollout]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5252,7 +5252,7 @@ func (ec *executionContext) fieldContext_RolloutConnection_edges(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Rollout]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5284,7 +5284,7 @@ func (ec *executionContext) fieldContext_RolloutConnection_pageInfo(_ context.Co
 }
 
 func (ec *executionContext) _RolloutConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Rollout]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5307,7 +5307,7 @@ func (ec *executionContext) fieldContext_RolloutConnection_totalCount(_ context.
 }
 
 func (ec *executionContext) _RolloutEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.Rollout]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5339,7 +5339,7 @@ func (ec *executionContext) fieldContext_RolloutEdge_node(_ context.Context, fie
 }
 
 func (ec *executionContext) _RolloutEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.Rollout]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5362,7 +5362,7 @@ func (ec *executionContext) fieldContext_RolloutEdge_cursor(_ context.Context, f
 }
 
 func (ec *executionContext) _RolloutEvent_sequence(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvent) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5385,7 +5385,7 @@ func (ec *executionContext) fieldContext_RolloutEvent_sequence(_ context.Context
 }
 
 func (ec *executionContext) _RolloutEvent_at(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvent) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5408,7 +5408,7 @@ func (ec *executionContext) fieldContext_RolloutEvent_at(_ context.Context, fiel
 }
 
 func (ec *executionContext) _RolloutEvent_kind(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvent) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5431,7 +5431,7 @@ func (ec *executionContext) fieldContext_RolloutEvent_kind(_ context.Context, fi
 }
 
 func (ec *executionContext) _RolloutEvent_state(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvent) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5454,7 +5454,7 @@ func (ec *executionContext) fieldContext_RolloutEvent_state(_ context.Context, f
 }
 
 func (ec *executionContext) _RolloutEvent_waveIndex(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvent) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5477,7 +5477,7 @@ func (ec *executionContext) fieldContext_RolloutEvent_waveIndex(_ context.Contex
 }
 
 func (ec *executionContext) _RolloutEvent_instanceId(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvent) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5500,7 +5500,7 @@ func (ec *executionContext) fieldContext_RolloutEvent_instanceId(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutEvent_guardName(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvent) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5523,7 +5523,7 @@ func (ec *executionContext) fieldContext_RolloutEvent_guardName(_ context.Contex
 }
 
 func (ec *executionContext) _RolloutEvent_actor(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvent) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5546,7 +5546,7 @@ func (ec *executionContext) fieldContext_RolloutEvent_actor(_ context.Context, f
 }
 
 func (ec *executionContext) _RolloutEvent_message(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvent) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5569,7 +5569,7 @@ func (ec *executionContext) fieldContext_RolloutEvent_message(_ context.Context,
 }
 
 func (ec *executionContext) _RolloutEventConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.RolloutEvent]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5601,7 +5601,7 @@ func (ec *executionContext) fieldContext_RolloutEventConnection_nodes(_ context.
 }
 
 func (ec *executionContext) _RolloutEventConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.RolloutEvent]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5633,7 +5633,7 @@ func (ec *executionContext) fieldContext_RolloutEventConnection_edges(_ context.
 }
 
 func (ec *executionContext) _RolloutEventConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.RolloutEvent]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5665,7 +5665,7 @@ func (ec *executionContext) fieldContext_RolloutEventConnection_pageInfo(_ conte
 }
 
 func (ec *executionContext) _RolloutEventConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.RolloutEvent]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5688,7 +5688,7 @@ func (ec *executionContext) fieldContext_RolloutEventConnection_totalCount(_ con
 }
 
 func (ec *executionContext) _RolloutEventEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.RolloutEvent]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5720,7 +5720,7 @@ func (ec *executionContext) fieldContext_RolloutEventEdge_node(_ context.Context
 }
 
 func (ec *executionContext) _RolloutEventEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.RolloutEvent]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5743,7 +5743,7 @@ func (ec *executionContext) fieldContext_RolloutEventEdge_cursor(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutGuard_name(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5766,7 +5766,7 @@ func (ec *executionContext) fieldContext_RolloutGuard_name(_ context.Context, fi
 }
 
 func (ec *executionContext) _RolloutGuard_min(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5789,7 +5789,7 @@ func (ec *executionContext) fieldContext_RolloutGuard_min(_ context.Context, fie
 }
 
 func (ec *executionContext) _RolloutGuard_max(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5812,7 +5812,7 @@ func (ec *executionContext) fieldContext_RolloutGuard_max(_ context.Context, fie
 }
 
 func (ec *executionContext) _RolloutGuard_query(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5835,7 +5835,7 @@ func (ec *executionContext) fieldContext_RolloutGuard_query(_ context.Context, f
 }
 
 func (ec *executionContext) _RolloutGuard_onBreach(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5858,7 +5858,7 @@ func (ec *executionContext) fieldContext_RolloutGuard_onBreach(_ context.Context
 }
 
 func (ec *executionContext) _RolloutGuard_maxAgeSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5881,7 +5881,7 @@ func (ec *executionContext) fieldContext_RolloutGuard_maxAgeSeconds(_ context.Co
 }
 
 func (ec *executionContext) _RolloutGuard_verdict(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5904,7 +5904,7 @@ func (ec *executionContext) fieldContext_RolloutGuard_verdict(_ context.Context,
 }
 
 func (ec *executionContext) _RolloutGuard_latestReading(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5936,7 +5936,7 @@ func (ec *executionContext) fieldContext_RolloutGuard_latestReading(_ context.Co
 }
 
 func (ec *executionContext) _RolloutGuard_readings(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5980,7 +5980,7 @@ func (ec *executionContext) fieldContext_RolloutGuard_readings(ctx context.Conte
 }
 
 func (ec *executionContext) _RolloutGuardReading_at(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuardReading) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6003,7 +6003,7 @@ func (ec *executionContext) fieldContext_RolloutGuardReading_at(_ context.Contex
 }
 
 func (ec *executionContext) _RolloutGuardReading_observedAt(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuardReading) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6026,7 +6026,7 @@ func (ec *executionContext) fieldContext_RolloutGuardReading_observedAt(_ contex
 }
 
 func (ec *executionContext) _RolloutGuardReading_value(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuardReading) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6049,7 +6049,7 @@ func (ec *executionContext) fieldContext_RolloutGuardReading_value(_ context.Con
 }
 
 func (ec *executionContext) _RolloutGuardReading_verdict(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuardReading) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6072,7 +6072,7 @@ func (ec *executionContext) fieldContext_RolloutGuardReading_verdict(_ context.C
 }
 
 func (ec *executionContext) _RolloutGuardReading_waveIndex(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuardReading) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6095,7 +6095,7 @@ func (ec *executionContext) fieldContext_RolloutGuardReading_waveIndex(_ context
 }
 
 func (ec *executionContext) _RolloutGuardReading_detail(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuardReading) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6118,7 +6118,7 @@ func (ec *executionContext) fieldContext_RolloutGuardReading_detail(_ context.Co
 }
 
 func (ec *executionContext) _RolloutHalt_cause(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutHalt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6141,7 +6141,7 @@ func (ec *executionContext) fieldContext_RolloutHalt_cause(_ context.Context, fi
 }
 
 func (ec *executionContext) _RolloutHalt_message(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutHalt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6164,7 +6164,7 @@ func (ec *executionContext) fieldContext_RolloutHalt_message(_ context.Context, 
 }
 
 func (ec *executionContext) _RolloutHalt_at(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutHalt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6187,7 +6187,7 @@ func (ec *executionContext) fieldContext_RolloutHalt_at(_ context.Context, field
 }
 
 func (ec *executionContext) _RolloutHalt_waveIndex(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutHalt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6210,7 +6210,7 @@ func (ec *executionContext) fieldContext_RolloutHalt_waveIndex(_ context.Context
 }
 
 func (ec *executionContext) _RolloutHalt_guardName(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutHalt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6233,7 +6233,7 @@ func (ec *executionContext) fieldContext_RolloutHalt_guardName(_ context.Context
 }
 
 func (ec *executionContext) _RolloutHalt_instanceId(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutHalt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6256,7 +6256,7 @@ func (ec *executionContext) fieldContext_RolloutHalt_instanceId(_ context.Contex
 }
 
 func (ec *executionContext) _RolloutInstance_instanceId(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstance) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6279,7 +6279,7 @@ func (ec *executionContext) fieldContext_RolloutInstance_instanceId(_ context.Co
 }
 
 func (ec *executionContext) _RolloutInstance_status(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstance) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6302,7 +6302,7 @@ func (ec *executionContext) fieldContext_RolloutInstance_status(_ context.Contex
 }
 
 func (ec *executionContext) _RolloutInstance_promotionId(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstance) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6325,7 +6325,7 @@ func (ec *executionContext) fieldContext_RolloutInstance_promotionId(_ context.C
 }
 
 func (ec *executionContext) _RolloutInstance_message(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstance) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6348,7 +6348,7 @@ func (ec *executionContext) fieldContext_RolloutInstance_message(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutInstance_reportedBy(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstance) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6371,7 +6371,7 @@ func (ec *executionContext) fieldContext_RolloutInstance_reportedBy(_ context.Co
 }
 
 func (ec *executionContext) _RolloutInstance_reportedAt(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstance) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6394,7 +6394,7 @@ func (ec *executionContext) fieldContext_RolloutInstance_reportedAt(_ context.Co
 }
 
 func (ec *executionContext) _RolloutInstanceCounts_total(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstanceCounts) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6417,7 +6417,7 @@ func (ec *executionContext) fieldContext_RolloutInstanceCounts_total(_ context.C
 }
 
 func (ec *executionContext) _RolloutInstanceCounts_pending(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstanceCounts) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6440,7 +6440,7 @@ func (ec *executionContext) fieldContext_RolloutInstanceCounts_pending(_ context
 }
 
 func (ec *executionContext) _RolloutInstanceCounts_healthy(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstanceCounts) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6463,7 +6463,7 @@ func (ec *executionContext) fieldContext_RolloutInstanceCounts_healthy(_ context
 }
 
 func (ec *executionContext) _RolloutInstanceCounts_unhealthy(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstanceCounts) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6486,7 +6486,7 @@ func (ec *executionContext) fieldContext_RolloutInstanceCounts_unhealthy(_ conte
 }
 
 func (ec *executionContext) _RolloutInstanceCounts_reverted(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutInstanceCounts) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6509,7 +6509,7 @@ func (ec *executionContext) fieldContext_RolloutInstanceCounts_reverted(_ contex
 }
 
 func (ec *executionContext) _RolloutPayload_rollout(ctx context.Context, field graphql.CollectedField, obj *RolloutPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6541,7 +6541,7 @@ func (ec *executionContext) fieldContext_RolloutPayload_rollout(_ context.Contex
 }
 
 func (ec *executionContext) _RolloutPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *RolloutPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6573,7 +6573,7 @@ func (ec *executionContext) fieldContext_RolloutPayload_userErrors(_ context.Con
 }
 
 func (ec *executionContext) _RolloutProduct_id(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProduct) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6596,7 +6596,7 @@ func (ec *executionContext) fieldContext_RolloutProduct_id(_ context.Context, fi
 }
 
 func (ec *executionContext) _RolloutProduct_retirement(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProduct) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6628,7 +6628,7 @@ func (ec *executionContext) fieldContext_RolloutProduct_retirement(_ context.Con
 }
 
 func (ec *executionContext) _RolloutProduct_activeRollout(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProduct) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6660,7 +6660,7 @@ func (ec *executionContext) fieldContext_RolloutProduct_activeRollout(_ context.
 }
 
 func (ec *executionContext) _RolloutProduct_history(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProduct) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6704,7 +6704,7 @@ func (ec *executionContext) fieldContext_RolloutProduct_history(ctx context.Cont
 }
 
 func (ec *executionContext) _RolloutProduct_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProduct) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6736,7 +6736,7 @@ func (ec *executionContext) fieldContext_RolloutProduct_availableActions(_ conte
 }
 
 func (ec *executionContext) _RolloutProductPayload_product(ctx context.Context, field graphql.CollectedField, obj *RolloutProductPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6768,7 +6768,7 @@ func (ec *executionContext) fieldContext_RolloutProductPayload_product(_ context
 }
 
 func (ec *executionContext) _RolloutProductPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *RolloutProductPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6800,7 +6800,7 @@ func (ec *executionContext) fieldContext_RolloutProductPayload_userErrors(_ cont
 }
 
 func (ec *executionContext) _RolloutProductRetirement_retiredAt(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProductRetirement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6823,7 +6823,7 @@ func (ec *executionContext) fieldContext_RolloutProductRetirement_retiredAt(_ co
 }
 
 func (ec *executionContext) _RolloutProductRetirement_retiredBy(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProductRetirement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6846,7 +6846,7 @@ func (ec *executionContext) fieldContext_RolloutProductRetirement_retiredBy(_ co
 }
 
 func (ec *executionContext) _RolloutProductRetirement_keptUntil(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProductRetirement) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6869,7 +6869,7 @@ func (ec *executionContext) fieldContext_RolloutProductRetirement_keptUntil(_ co
 }
 
 func (ec *executionContext) _RolloutProgress_event(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProgress) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6901,7 +6901,7 @@ func (ec *executionContext) fieldContext_RolloutProgress_event(_ context.Context
 }
 
 func (ec *executionContext) _RolloutProgress_rollout(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProgress) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6933,7 +6933,7 @@ func (ec *executionContext) fieldContext_RolloutProgress_rollout(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutTarget_releaseId(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutTarget) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6956,7 +6956,7 @@ func (ec *executionContext) fieldContext_RolloutTarget_releaseId(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutTarget_assetReleaseId(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutTarget) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6979,7 +6979,7 @@ func (ec *executionContext) fieldContext_RolloutTarget_assetReleaseId(_ context.
 }
 
 func (ec *executionContext) _RolloutWait_reason(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7002,7 +7002,7 @@ func (ec *executionContext) fieldContext_RolloutWait_reason(_ context.Context, f
 }
 
 func (ec *executionContext) _RolloutWait_message(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7025,7 +7025,7 @@ func (ec *executionContext) fieldContext_RolloutWait_message(_ context.Context, 
 }
 
 func (ec *executionContext) _RolloutWait_until(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7048,7 +7048,7 @@ func (ec *executionContext) fieldContext_RolloutWait_until(_ context.Context, fi
 }
 
 func (ec *executionContext) _RolloutWait_guardNames(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7071,7 +7071,7 @@ func (ec *executionContext) fieldContext_RolloutWait_guardNames(_ context.Contex
 }
 
 func (ec *executionContext) _RolloutWait_blockedBy(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWait) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7103,7 +7103,7 @@ func (ec *executionContext) fieldContext_RolloutWait_blockedBy(_ context.Context
 }
 
 func (ec *executionContext) _RolloutWave_index(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7126,7 +7126,7 @@ func (ec *executionContext) fieldContext_RolloutWave_index(_ context.Context, fi
 }
 
 func (ec *executionContext) _RolloutWave_instanceIdsJson(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7149,7 +7149,7 @@ func (ec *executionContext) fieldContext_RolloutWave_instanceIdsJson(_ context.C
 }
 
 func (ec *executionContext) _RolloutWave_instanceIds(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7172,7 +7172,7 @@ func (ec *executionContext) fieldContext_RolloutWave_instanceIds(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutWave_promotionIdsJson(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7195,7 +7195,7 @@ func (ec *executionContext) fieldContext_RolloutWave_promotionIdsJson(_ context.
 }
 
 func (ec *executionContext) _RolloutWave_promotionIds(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7218,7 +7218,7 @@ func (ec *executionContext) fieldContext_RolloutWave_promotionIds(_ context.Cont
 }
 
 func (ec *executionContext) _RolloutWave_bakeMinutes(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7241,7 +7241,7 @@ func (ec *executionContext) fieldContext_RolloutWave_bakeMinutes(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutWave_bakeSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7264,7 +7264,7 @@ func (ec *executionContext) fieldContext_RolloutWave_bakeSeconds(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutWave_state(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7287,7 +7287,7 @@ func (ec *executionContext) fieldContext_RolloutWave_state(_ context.Context, fi
 }
 
 func (ec *executionContext) _RolloutWave_startedAt(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7310,7 +7310,7 @@ func (ec *executionContext) fieldContext_RolloutWave_startedAt(_ context.Context
 }
 
 func (ec *executionContext) _RolloutWave_completedAt(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7333,7 +7333,7 @@ func (ec *executionContext) fieldContext_RolloutWave_completedAt(_ context.Conte
 }
 
 func (ec *executionContext) _RolloutWave_bakeStartedAt(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7356,7 +7356,7 @@ func (ec *executionContext) fieldContext_RolloutWave_bakeStartedAt(_ context.Con
 }
 
 func (ec *executionContext) _RolloutWave_bakeEndsAt(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7379,7 +7379,7 @@ func (ec *executionContext) fieldContext_RolloutWave_bakeEndsAt(_ context.Contex
 }
 
 func (ec *executionContext) _RolloutWave_bakeRemainingSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7402,7 +7402,7 @@ func (ec *executionContext) fieldContext_RolloutWave_bakeRemainingSeconds(_ cont
 }
 
 func (ec *executionContext) _RolloutWave_instanceCounts(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7434,7 +7434,7 @@ func (ec *executionContext) fieldContext_RolloutWave_instanceCounts(_ context.Co
 }
 
 func (ec *executionContext) _RolloutWave_instances(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutWave) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7466,7 +7466,7 @@ func (ec *executionContext) fieldContext_RolloutWave_instances(_ context.Context
 }
 
 func (ec *executionContext) _Run_id(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7489,7 +7489,7 @@ func (ec *executionContext) fieldContext_Run_id(_ context.Context, field graphql
 }
 
 func (ec *executionContext) _Run_rollouts(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7621,7 +7621,7 @@ func (ec *executionContext) fieldContext_Subscription_rolloutChanged(ctx context
 }
 
 func (ec *executionContext) _UserError_code(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7644,7 +7644,7 @@ func (ec *executionContext) fieldContext_UserError_code(_ context.Context, field
 }
 
 func (ec *executionContext) _UserError_field(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7667,7 +7667,7 @@ func (ec *executionContext) fieldContext_UserError_field(_ context.Context, fiel
 }
 
 func (ec *executionContext) _UserError_message(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7690,7 +7690,7 @@ func (ec *executionContext) fieldContext_UserError_message(_ context.Context, fi
 }
 
 func (ec *executionContext) _Viewer_tenant(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7713,7 +7713,7 @@ func (ec *executionContext) fieldContext_Viewer_tenant(_ context.Context, field 
 }
 
 func (ec *executionContext) _Viewer_subject(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7736,7 +7736,7 @@ func (ec *executionContext) fieldContext_Viewer_subject(_ context.Context, field
 }
 
 func (ec *executionContext) _Viewer_roles(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7759,7 +7759,7 @@ func (ec *executionContext) fieldContext_Viewer_roles(_ context.Context, field g
 }
 
 func (ec *executionContext) __Service_sdl(ctx context.Context, field graphql.CollectedField, obj *fedruntime.Service) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7782,7 +7782,7 @@ func (ec *executionContext) fieldContext__Service_sdl(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7805,7 +7805,7 @@ func (ec *executionContext) fieldContext___Directive_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___Directive_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7828,7 +7828,7 @@ func (ec *executionContext) fieldContext___Directive_description(_ context.Conte
 }
 
 func (ec *executionContext) ___Directive_isRepeatable(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7851,7 +7851,7 @@ func (ec *executionContext) fieldContext___Directive_isRepeatable(_ context.Cont
 }
 
 func (ec *executionContext) ___Directive_locations(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7874,7 +7874,7 @@ func (ec *executionContext) fieldContext___Directive_locations(_ context.Context
 }
 
 func (ec *executionContext) ___Directive_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7918,7 +7918,7 @@ func (ec *executionContext) fieldContext___Directive_args(ctx context.Context, f
 }
 
 func (ec *executionContext) ___EnumValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7941,7 +7941,7 @@ func (ec *executionContext) fieldContext___EnumValue_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___EnumValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7964,7 +7964,7 @@ func (ec *executionContext) fieldContext___EnumValue_description(_ context.Conte
 }
 
 func (ec *executionContext) ___EnumValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7987,7 +7987,7 @@ func (ec *executionContext) fieldContext___EnumValue_isDeprecated(_ context.Cont
 }
 
 func (ec *executionContext) ___EnumValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8010,7 +8010,7 @@ func (ec *executionContext) fieldContext___EnumValue_deprecationReason(_ context
 }
 
 func (ec *executionContext) ___Field_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8033,7 +8033,7 @@ func (ec *executionContext) fieldContext___Field_name(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8056,7 +8056,7 @@ func (ec *executionContext) fieldContext___Field_description(_ context.Context, 
 }
 
 func (ec *executionContext) ___Field_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8100,7 +8100,7 @@ func (ec *executionContext) fieldContext___Field_args(ctx context.Context, field
 }
 
 func (ec *executionContext) ___Field_type(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8132,7 +8132,7 @@ func (ec *executionContext) fieldContext___Field_type(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8155,7 +8155,7 @@ func (ec *executionContext) fieldContext___Field_isDeprecated(_ context.Context,
 }
 
 func (ec *executionContext) ___Field_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8178,7 +8178,7 @@ func (ec *executionContext) fieldContext___Field_deprecationReason(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8201,7 +8201,7 @@ func (ec *executionContext) fieldContext___InputValue_name(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8224,7 +8224,7 @@ func (ec *executionContext) fieldContext___InputValue_description(_ context.Cont
 }
 
 func (ec *executionContext) ___InputValue_type(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8256,7 +8256,7 @@ func (ec *executionContext) fieldContext___InputValue_type(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_defaultValue(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8279,7 +8279,7 @@ func (ec *executionContext) fieldContext___InputValue_defaultValue(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8302,7 +8302,7 @@ func (ec *executionContext) fieldContext___InputValue_isDeprecated(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8325,7 +8325,7 @@ func (ec *executionContext) fieldContext___InputValue_deprecationReason(_ contex
 }
 
 func (ec *executionContext) ___Schema_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8348,7 +8348,7 @@ func (ec *executionContext) fieldContext___Schema_description(_ context.Context,
 }
 
 func (ec *executionContext) ___Schema_types(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8380,7 +8380,7 @@ func (ec *executionContext) fieldContext___Schema_types(_ context.Context, field
 }
 
 func (ec *executionContext) ___Schema_queryType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8412,7 +8412,7 @@ func (ec *executionContext) fieldContext___Schema_queryType(_ context.Context, f
 }
 
 func (ec *executionContext) ___Schema_mutationType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8444,7 +8444,7 @@ func (ec *executionContext) fieldContext___Schema_mutationType(_ context.Context
 }
 
 func (ec *executionContext) ___Schema_subscriptionType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8476,7 +8476,7 @@ func (ec *executionContext) fieldContext___Schema_subscriptionType(_ context.Con
 }
 
 func (ec *executionContext) ___Schema_directives(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8508,7 +8508,7 @@ func (ec *executionContext) fieldContext___Schema_directives(_ context.Context, 
 }
 
 func (ec *executionContext) ___Type_kind(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8531,7 +8531,7 @@ func (ec *executionContext) fieldContext___Type_kind(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8554,7 +8554,7 @@ func (ec *executionContext) fieldContext___Type_name(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8577,7 +8577,7 @@ func (ec *executionContext) fieldContext___Type_description(_ context.Context, f
 }
 
 func (ec *executionContext) ___Type_specifiedByURL(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8600,7 +8600,7 @@ func (ec *executionContext) fieldContext___Type_specifiedByURL(_ context.Context
 }
 
 func (ec *executionContext) ___Type_fields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8644,7 +8644,7 @@ func (ec *executionContext) fieldContext___Type_fields(ctx context.Context, fiel
 }
 
 func (ec *executionContext) ___Type_interfaces(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8676,7 +8676,7 @@ func (ec *executionContext) fieldContext___Type_interfaces(_ context.Context, fi
 }
 
 func (ec *executionContext) ___Type_possibleTypes(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8708,7 +8708,7 @@ func (ec *executionContext) fieldContext___Type_possibleTypes(_ context.Context,
 }
 
 func (ec *executionContext) ___Type_enumValues(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8752,7 +8752,7 @@ func (ec *executionContext) fieldContext___Type_enumValues(ctx context.Context, 
 }
 
 func (ec *executionContext) ___Type_inputFields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8796,7 +8796,7 @@ func (ec *executionContext) fieldContext___Type_inputFields(ctx context.Context,
 }
 
 func (ec *executionContext) ___Type_ofType(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8828,7 +8828,7 @@ func (ec *executionContext) fieldContext___Type_ofType(_ context.Context, field 
 }
 
 func (ec *executionContext) ___Type_isOneOf(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9507,8 +9507,8 @@ var actionImplementors = []string{"Action"}
 func (ec *executionContext) _Action(ctx context.Context, sel ast.SelectionSet, obj *command.Action) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, actionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9550,8 +9550,8 @@ var assetReleaseImplementors = []string{"AssetRelease", "_Entity"}
 func (ec *executionContext) _AssetRelease(ctx context.Context, sel ast.SelectionSet, obj *entity.AssetRelease) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, assetReleaseImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9592,8 +9592,8 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) g
 		Object: "Entity",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -9643,8 +9643,8 @@ var historyEntryImplementors = []string{"HistoryEntry"}
 func (ec *executionContext) _HistoryEntry(ctx context.Context, sel ast.SelectionSet, obj *command.HistoryEntry) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9711,8 +9711,8 @@ var historyEntryConnectionImplementors = []string{"HistoryEntryConnection"}
 func (ec *executionContext) _HistoryEntryConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9760,8 +9760,8 @@ var historyEntryEdgeImplementors = []string{"HistoryEntryEdge"}
 func (ec *executionContext) _HistoryEntryEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9801,8 +9801,8 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		Object: "Mutation",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -9925,8 +9925,8 @@ var pageInfoImplementors = []string{"PageInfo"}
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *graph.PageInfo) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pageInfoImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -9976,8 +9976,8 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		Object: "Query",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -10077,8 +10077,8 @@ var retentionImplementors = []string{"Retention"}
 func (ec *executionContext) _Retention(ctx context.Context, sel ast.SelectionSet, obj *retention.Periods) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, retentionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10110,8 +10110,8 @@ var rolloutImplementors = []string{"Rollout", "_Entity"}
 func (ec *executionContext) _Rollout(ctx context.Context, sel ast.SelectionSet, obj *domain.Rollout) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10313,8 +10313,8 @@ var rolloutConnectionImplementors = []string{"RolloutConnection"}
 func (ec *executionContext) _RolloutConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.Rollout]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10362,8 +10362,8 @@ var rolloutEdgeImplementors = []string{"RolloutEdge"}
 func (ec *executionContext) _RolloutEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.Rollout]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10400,8 +10400,8 @@ var rolloutEventImplementors = []string{"RolloutEvent"}
 func (ec *executionContext) _RolloutEvent(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutEvent) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutEventImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10473,8 +10473,8 @@ var rolloutEventConnectionImplementors = []string{"RolloutEventConnection"}
 func (ec *executionContext) _RolloutEventConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.RolloutEvent]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutEventConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10522,8 +10522,8 @@ var rolloutEventEdgeImplementors = []string{"RolloutEventEdge"}
 func (ec *executionContext) _RolloutEventEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.RolloutEvent]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutEventEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10560,8 +10560,8 @@ var rolloutGuardImplementors = []string{"RolloutGuard"}
 func (ec *executionContext) _RolloutGuard(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutGuard) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutGuardImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10636,8 +10636,8 @@ var rolloutGuardReadingImplementors = []string{"RolloutGuardReading"}
 func (ec *executionContext) _RolloutGuardReading(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutGuardReading) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutGuardReadingImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10694,8 +10694,8 @@ var rolloutHaltImplementors = []string{"RolloutHalt"}
 func (ec *executionContext) _RolloutHalt(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutHalt) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutHaltImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10752,8 +10752,8 @@ var rolloutInstanceImplementors = []string{"RolloutInstance"}
 func (ec *executionContext) _RolloutInstance(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutInstance) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutInstanceImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10810,8 +10810,8 @@ var rolloutInstanceCountsImplementors = []string{"RolloutInstanceCounts"}
 func (ec *executionContext) _RolloutInstanceCounts(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutInstanceCounts) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutInstanceCountsImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10863,8 +10863,8 @@ var rolloutPayloadImplementors = []string{"RolloutPayload"}
 func (ec *executionContext) _RolloutPayload(ctx context.Context, sel ast.SelectionSet, obj *RolloutPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10901,8 +10901,8 @@ var rolloutProductImplementors = []string{"RolloutProduct"}
 func (ec *executionContext) _RolloutProduct(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutProduct) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutProductImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10958,8 +10958,8 @@ var rolloutProductPayloadImplementors = []string{"RolloutProductPayload"}
 func (ec *executionContext) _RolloutProductPayload(ctx context.Context, sel ast.SelectionSet, obj *RolloutProductPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutProductPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -10996,8 +10996,8 @@ var rolloutProductRetirementImplementors = []string{"RolloutProductRetirement"}
 func (ec *executionContext) _RolloutProductRetirement(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutProductRetirement) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutProductRetirementImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11040,8 +11040,8 @@ var rolloutProgressImplementors = []string{"RolloutProgress"}
 func (ec *executionContext) _RolloutProgress(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutProgress) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutProgressImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11078,8 +11078,8 @@ var rolloutTargetImplementors = []string{"RolloutTarget"}
 func (ec *executionContext) _RolloutTarget(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutTarget) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutTargetImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11116,8 +11116,8 @@ var rolloutWaitImplementors = []string{"RolloutWait"}
 func (ec *executionContext) _RolloutWait(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutWait) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutWaitImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11169,8 +11169,8 @@ var rolloutWaveImplementors = []string{"RolloutWave"}
 func (ec *executionContext) _RolloutWave(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutWave) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutWaveImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11278,8 +11278,8 @@ var runImplementors = []string{"Run", "_Entity"}
 func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj *entity.Run) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, runImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11339,8 +11339,8 @@ var userErrorImplementors = []string{"UserError"}
 func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet, obj *rule.UserError) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userErrorImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11382,8 +11382,8 @@ var viewerImplementors = []string{"Viewer"}
 func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, obj *graph.Caller) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, viewerImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11425,8 +11425,8 @@ var _ServiceImplementors = []string{"_Service"}
 func (ec *executionContext) __Service(ctx context.Context, sel ast.SelectionSet, obj *fedruntime.Service) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, _ServiceImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11458,8 +11458,8 @@ var __DirectiveImplementors = []string{"__Directive"}
 func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionSet, obj *introspection.Directive) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __DirectiveImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11511,8 +11511,8 @@ var __EnumValueImplementors = []string{"__EnumValue"}
 func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.EnumValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __EnumValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11559,8 +11559,8 @@ var __FieldImplementors = []string{"__Field"}
 func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, obj *introspection.Field) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __FieldImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11617,8 +11617,8 @@ var __InputValueImplementors = []string{"__InputValue"}
 func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.InputValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __InputValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11675,8 +11675,8 @@ var __SchemaImplementors = []string{"__Schema"}
 func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet, obj *introspection.Schema) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __SchemaImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11733,8 +11733,8 @@ var __TypeImplementors = []string{"__Type"}
 func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, obj *introspection.Type) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __TypeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11916,7 +11916,7 @@ func (ec *executionContext) unmarshalNGuardReportInput2githubᚗcomᚋseedᚑe82
 }
 
 func (ec *executionContext) marshalNHistoryEntry2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*command.HistoryEntry) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntry2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntry(ctx, sel, v[i])
 	})
 
@@ -11938,7 +11938,7 @@ func (ec *executionContext) marshalNHistoryEntry2ᚖgithubᚗcomᚋseedᚑe82208
 }
 
 func (ec *executionContext) marshalNHistoryEntryEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntryEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -12044,7 +12044,7 @@ func (ec *executionContext) unmarshalNRole2ᚕgithubᚗcomᚋrungraphᚋr
 }
 
 func (ec *executionContext) marshalNRole2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRoleᚄ(ctx context.Context, sel ast.SelectionSet, v []graph.Role) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRole2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRole(ctx, sel, v[i])
 	})
 
@@ -12058,7 +12058,7 @@ func (ec *executionContext) marshalNRole2ᚕgithubᚗcomᚋrungraphᚋrun
 }
 
 func (ec *executionContext) marshalNRollout2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.Rollout) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRollout2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRollout(ctx, sel, v[i])
 	})
 
@@ -12080,7 +12080,7 @@ func (ec *executionContext) marshalNRollout2ᚖgithubᚗcomᚋrungraphᚋ
 }
 
 func (ec *executionContext) marshalNRolloutEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.Rollout]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRolloutEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -12102,7 +12102,7 @@ func (ec *executionContext) marshalNRolloutEdge2ᚖgithubᚗcomᚋseedᚑe82208d
 }
 
 func (ec *executionContext) marshalNRolloutEvent2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutEventᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.RolloutEvent) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRolloutEvent2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutEvent(ctx, sel, v[i])
 	})
 
@@ -12124,7 +12124,7 @@ func (ec *executionContext) marshalNRolloutEvent2ᚖgithubᚗcomᚋseedᚑe82208
 }
 
 func (ec *executionContext) marshalNRolloutEventEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.RolloutEvent]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRolloutEventEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -12354,7 +12354,7 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 }
 
 func (ec *executionContext) marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx context.Context, sel ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNUserError2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserError(ctx, sel, v[i])
 	})
 
@@ -12463,7 +12463,7 @@ func (ec *executionContext) marshalN_Any2ᚕmapᚄ(ctx context.Context, sel ast.
 }
 
 func (ec *executionContext) marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx context.Context, sel ast.SelectionSet, v []fedruntime.Entity) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, sel, v[i])
 	})
 
@@ -12479,7 +12479,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
 	})
 
@@ -12521,7 +12521,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
 	})
 
@@ -12547,7 +12547,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -12573,7 +12573,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 
@@ -12756,7 +12756,7 @@ func (ec *executionContext) marshalOAction2ᚕᚖgithubᚗcomᚋrungraph�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNAction2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐAction(ctx, sel, v[i])
 	})
 
@@ -12976,7 +12976,7 @@ func (ec *executionContext) marshalORolloutGuard2ᚕᚖgithubᚗcomᚋseedᚑe82
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRolloutGuard2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGuard(ctx, sel, v[i])
 	})
 
@@ -13012,7 +13012,7 @@ func (ec *executionContext) marshalORolloutGuardReading2ᚕᚖgithubᚗcomᚋsee
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRolloutGuardReading2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGuardReading(ctx, sel, v[i])
 	})
 
@@ -13062,7 +13062,7 @@ func (ec *executionContext) marshalORolloutInstance2ᚕᚖgithubᚗcomᚋseedᚑ
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRolloutInstance2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutInstance(ctx, sel, v[i])
 	})
 
@@ -13103,7 +13103,7 @@ func (ec *executionContext) marshalORolloutKind2ᚕgithubᚗcomᚋseedᚑe82208d
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRolloutKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutKind(ctx, sel, v[i])
 	})
 
@@ -13172,7 +13172,7 @@ func (ec *executionContext) marshalORolloutState2ᚕgithubᚗcomᚋseedᚑe82208
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRolloutState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutState(ctx, sel, v[i])
 	})
 
@@ -13203,7 +13203,7 @@ func (ec *executionContext) marshalORolloutWave2ᚕᚖgithubᚗcomᚋseedᚑe822
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRolloutWave2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutWave(ctx, sel, v[i])
 	})
 
@@ -13348,7 +13348,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
 	})
 
@@ -13365,7 +13365,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
 	})
 
@@ -13382,7 +13382,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -13399,7 +13399,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 

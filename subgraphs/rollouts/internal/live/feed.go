@@ -11,7 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/wire"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/repo"

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/seeding"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/seeding"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"

@@ -20,8 +20,8 @@ import (
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
-	"github.com/rungraph/rungraph/subgraphs/internal/resolve"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
+	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
@@ -3075,7 +3075,7 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 // region    **************************** field.gotpl *****************************
 
 func (ec *executionContext) _Action_mutation(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3098,7 +3098,7 @@ func (ec *executionContext) fieldContext_Action_mutation(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Action_enabled(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3121,7 +3121,7 @@ func (ec *executionContext) fieldContext_Action_enabled(_ context.Context, field
 }
 
 func (ec *executionContext) _Action_disabledReason(ctx context.Context, field graphql.CollectedField, obj *command.Action) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3144,7 +3144,7 @@ func (ec *executionContext) fieldContext_Action_disabledReason(_ context.Context
 }
 
 func (ec *executionContext) _AssetRelease_id(ctx context.Context, field graphql.CollectedField, obj *entity.AssetRelease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3167,7 +3167,7 @@ func (ec *executionContext) fieldContext_AssetRelease_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _AssetRelease_tools(ctx context.Context, field graphql.CollectedField, obj *entity.AssetRelease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3211,7 +3211,7 @@ func (ec *executionContext) fieldContext_AssetRelease_tools(ctx context.Context,
 }
 
 func (ec *executionContext) _Attempt_id(ctx context.Context, field graphql.CollectedField, obj *entity.Attempt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3234,7 +3234,7 @@ func (ec *executionContext) fieldContext_Attempt_id(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Attempt_invocations(ctx context.Context, field graphql.CollectedField, obj *entity.Attempt) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3278,7 +3278,7 @@ func (ec *executionContext) fieldContext_Attempt_invocations(ctx context.Context
 }
 
 func (ec *executionContext) _Entity_findAssetReleaseByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3322,7 +3322,7 @@ func (ec *executionContext) fieldContext_Entity_findAssetReleaseByID(ctx context
 }
 
 func (ec *executionContext) _Entity_findAttemptByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3366,7 +3366,7 @@ func (ec *executionContext) fieldContext_Entity_findAttemptByID(ctx context.Cont
 }
 
 func (ec *executionContext) _Entity_findProjectByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3410,7 +3410,7 @@ func (ec *executionContext) fieldContext_Entity_findProjectByID(ctx context.Cont
 }
 
 func (ec *executionContext) _Entity_findRunByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3454,7 +3454,7 @@ func (ec *executionContext) fieldContext_Entity_findRunByID(ctx context.Context,
 }
 
 func (ec *executionContext) _Entity_findSandboxLeaseByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3498,7 +3498,7 @@ func (ec *executionContext) fieldContext_Entity_findSandboxLeaseByID(ctx context
 }
 
 func (ec *executionContext) _Entity_findWorkerPoolByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3542,7 +3542,7 @@ func (ec *executionContext) fieldContext_Entity_findWorkerPoolByID(ctx context.C
 }
 
 func (ec *executionContext) _HistoryEntry_id(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3565,7 +3565,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_at(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3588,7 +3588,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_at(_ context.Context, fiel
 }
 
 func (ec *executionContext) _HistoryEntry_actor(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3611,7 +3611,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_actor(_ context.Context, f
 }
 
 func (ec *executionContext) _HistoryEntry_action(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3634,7 +3634,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_action(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_fromState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3657,7 +3657,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_fromState(_ context.Contex
 }
 
 func (ec *executionContext) _HistoryEntry_toState(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3680,7 +3680,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_toState(_ context.Context,
 }
 
 func (ec *executionContext) _HistoryEntry_reason(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3703,7 +3703,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_reason(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntry_detail(ctx context.Context, field graphql.CollectedField, obj *command.HistoryEntry) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3726,7 +3726,7 @@ func (ec *executionContext) fieldContext_HistoryEntry_detail(_ context.Context, 
 }
 
 func (ec *executionContext) _HistoryEntryConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3758,7 +3758,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_nodes(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3790,7 +3790,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_edges(_ context.
 }
 
 func (ec *executionContext) _HistoryEntryConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3822,7 +3822,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_pageInfo(_ conte
 }
 
 func (ec *executionContext) _HistoryEntryConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3845,7 +3845,7 @@ func (ec *executionContext) fieldContext_HistoryEntryConnection_totalCount(_ con
 }
 
 func (ec *executionContext) _HistoryEntryEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3877,7 +3877,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_node(_ context.Context
 }
 
 func (ec *executionContext) _HistoryEntryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*command.HistoryEntry]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3900,7 +3900,7 @@ func (ec *executionContext) fieldContext_HistoryEntryEdge_cursor(_ context.Conte
 }
 
 func (ec *executionContext) _InvocationApproval_id(ctx context.Context, field graphql.CollectedField, obj *domain.InvocationApproval) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3923,7 +3923,7 @@ func (ec *executionContext) fieldContext_InvocationApproval_id(_ context.Context
 }
 
 func (ec *executionContext) _InvocationApproval_approved(ctx context.Context, field graphql.CollectedField, obj *domain.InvocationApproval) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3946,7 +3946,7 @@ func (ec *executionContext) fieldContext_InvocationApproval_approved(_ context.C
 }
 
 func (ec *executionContext) _InvocationApproval_decidedBy(ctx context.Context, field graphql.CollectedField, obj *domain.InvocationApproval) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3969,7 +3969,7 @@ func (ec *executionContext) fieldContext_InvocationApproval_decidedBy(_ context.
 }
 
 func (ec *executionContext) _InvocationApproval_decidedAt(ctx context.Context, field graphql.CollectedField, obj *domain.InvocationApproval) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -3992,7 +3992,7 @@ func (ec *executionContext) fieldContext_InvocationApproval_decidedAt(_ context.
 }
 
 func (ec *executionContext) _InvocationApproval_reason(ctx context.Context, field graphql.CollectedField, obj *domain.InvocationApproval) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4015,7 +4015,7 @@ func (ec *executionContext) fieldContext_InvocationApproval_reason(_ context.Con
 }
 
 func (ec *executionContext) _InvocationPayload_invocation(ctx context.Context, field graphql.CollectedField, obj *InvocationPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4047,7 +4047,7 @@ func (ec *executionContext) fieldContext_InvocationPayload_invocation(_ context.
 }
 
 func (ec *executionContext) _InvocationPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *InvocationPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4079,7 +4079,7 @@ func (ec *executionContext) fieldContext_InvocationPayload_userErrors(_ context.
 }
 
 func (ec *executionContext) _InvocationRetryAdvice_allowed(ctx context.Context, field graphql.CollectedField, obj *domain.InvocationRetryAdvice) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4102,7 +4102,7 @@ func (ec *executionContext) fieldContext_InvocationRetryAdvice_allowed(_ context
 }
 
 func (ec *executionContext) _InvocationRetryAdvice_notBefore(ctx context.Context, field graphql.CollectedField, obj *domain.InvocationRetryAdvice) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4125,7 +4125,7 @@ func (ec *executionContext) fieldContext_InvocationRetryAdvice_notBefore(_ conte
 }
 
 func (ec *executionContext) _InvocationRetryAdvice_explanation(ctx context.Context, field graphql.CollectedField, obj *domain.InvocationRetryAdvice) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4148,7 +4148,7 @@ func (ec *executionContext) fieldContext_InvocationRetryAdvice_explanation(_ con
 }
 
 func (ec *executionContext) _Mutation_toolRegister(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4192,7 +4192,7 @@ func (ec *executionContext) fieldContext_Mutation_toolRegister(ctx context.Conte
 }
 
 func (ec *executionContext) _Mutation_toolImportMcp(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4236,7 +4236,7 @@ func (ec *executionContext) fieldContext_Mutation_toolImportMcp(ctx context.Cont
 }
 
 func (ec *executionContext) _Mutation_toolActivate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4280,7 +4280,7 @@ func (ec *executionContext) fieldContext_Mutation_toolActivate(ctx context.Conte
 }
 
 func (ec *executionContext) _Mutation_toolDeactivate(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4324,7 +4324,7 @@ func (ec *executionContext) fieldContext_Mutation_toolDeactivate(ctx context.Con
 }
 
 func (ec *executionContext) _Mutation_toolHealthReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4368,7 +4368,7 @@ func (ec *executionContext) fieldContext_Mutation_toolHealthReport(ctx context.C
 }
 
 func (ec *executionContext) _Mutation_invocationRequest(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4412,7 +4412,7 @@ func (ec *executionContext) fieldContext_Mutation_invocationRequest(ctx context.
 }
 
 func (ec *executionContext) _Mutation_invocationApprove(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4456,7 +4456,7 @@ func (ec *executionContext) fieldContext_Mutation_invocationApprove(ctx context.
 }
 
 func (ec *executionContext) _Mutation_invocationDeny(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4500,7 +4500,7 @@ func (ec *executionContext) fieldContext_Mutation_invocationDeny(ctx context.Con
 }
 
 func (ec *executionContext) _Mutation_invocationCancel(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4544,7 +4544,7 @@ func (ec *executionContext) fieldContext_Mutation_invocationCancel(ctx context.C
 }
 
 func (ec *executionContext) _Mutation_invocationStart(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4588,7 +4588,7 @@ func (ec *executionContext) fieldContext_Mutation_invocationStart(ctx context.Co
 }
 
 func (ec *executionContext) _Mutation_invocationComplete(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4632,7 +4632,7 @@ func (ec *executionContext) fieldContext_Mutation_invocationComplete(ctx context
 }
 
 func (ec *executionContext) _Mutation_invocationReconcile(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4676,7 +4676,7 @@ func (ec *executionContext) fieldContext_Mutation_invocationReconcile(ctx contex
 }
 
 func (ec *executionContext) _Mutation_invocationAuditAttach(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4720,7 +4720,7 @@ func (ec *executionContext) fieldContext_Mutation_invocationAuditAttach(ctx cont
 }
 
 func (ec *executionContext) _Mutation_sandboxLeaseRelease(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4764,7 +4764,7 @@ func (ec *executionContext) fieldContext_Mutation_sandboxLeaseRelease(ctx contex
 }
 
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4787,7 +4787,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasNextPage(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_hasPreviousPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4810,7 +4810,7 @@ func (ec *executionContext) fieldContext_PageInfo_hasPreviousPage(_ context.Cont
 }
 
 func (ec *executionContext) _PageInfo_startCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4833,7 +4833,7 @@ func (ec *executionContext) fieldContext_PageInfo_startCursor(_ context.Context,
 }
 
 func (ec *executionContext) _PageInfo_endCursor(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4856,7 +4856,7 @@ func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, f
 }
 
 func (ec *executionContext) _Project_id(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4879,7 +4879,7 @@ func (ec *executionContext) fieldContext_Project_id(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Project_invocations(ctx context.Context, field graphql.CollectedField, obj *entity.Project) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4923,7 +4923,7 @@ func (ec *executionContext) fieldContext_Project_invocations(ctx context.Context
 }
 
 func (ec *executionContext) _Query_viewer(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4955,7 +4955,7 @@ func (ec *executionContext) fieldContext_Query_viewer(_ context.Context, field g
 }
 
 func (ec *executionContext) _Query_run(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -4999,7 +4999,7 @@ func (ec *executionContext) fieldContext_Query_run(ctx context.Context, field gr
 }
 
 func (ec *executionContext) _Query_retention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5031,7 +5031,7 @@ func (ec *executionContext) fieldContext_Query_retention(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Query_attempt(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5075,7 +5075,7 @@ func (ec *executionContext) fieldContext_Query_attempt(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _Query_project(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5119,7 +5119,7 @@ func (ec *executionContext) fieldContext_Query_project(ctx context.Context, fiel
 }
 
 func (ec *executionContext) _Query_assetRelease(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5163,7 +5163,7 @@ func (ec *executionContext) fieldContext_Query_assetRelease(ctx context.Context,
 }
 
 func (ec *executionContext) _Query_invocation(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5207,7 +5207,7 @@ func (ec *executionContext) fieldContext_Query_invocation(ctx context.Context, f
 }
 
 func (ec *executionContext) _Query_invocations(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5251,7 +5251,7 @@ func (ec *executionContext) fieldContext_Query_invocations(ctx context.Context, 
 }
 
 func (ec *executionContext) _Query_sandboxLease(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5295,7 +5295,7 @@ func (ec *executionContext) fieldContext_Query_sandboxLease(ctx context.Context,
 }
 
 func (ec *executionContext) _Query_sandboxLeases(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5339,7 +5339,7 @@ func (ec *executionContext) fieldContext_Query_sandboxLeases(ctx context.Context
 }
 
 func (ec *executionContext) _Query_tool(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5383,7 +5383,7 @@ func (ec *executionContext) fieldContext_Query_tool(ctx context.Context, field g
 }
 
 func (ec *executionContext) _Query_tools(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5427,7 +5427,7 @@ func (ec *executionContext) fieldContext_Query_tools(ctx context.Context, field 
 }
 
 func (ec *executionContext) _Query__entities(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5471,7 +5471,7 @@ func (ec *executionContext) fieldContext_Query__entities(ctx context.Context, fi
 }
 
 func (ec *executionContext) _Query__service(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5503,7 +5503,7 @@ func (ec *executionContext) fieldContext_Query__service(_ context.Context, field
 }
 
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5547,7 +5547,7 @@ func (ec *executionContext) fieldContext_Query___type(ctx context.Context, field
 }
 
 func (ec *executionContext) _Query___schema(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5579,7 +5579,7 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 }
 
 func (ec *executionContext) _Retention_invocationYears(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5602,7 +5602,7 @@ func (ec *executionContext) fieldContext_Retention_invocationYears(_ context.Con
 }
 
 func (ec *executionContext) _Retention_auditedInvocationYears(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5625,7 +5625,7 @@ func (ec *executionContext) fieldContext_Retention_auditedInvocationYears(_ cont
 }
 
 func (ec *executionContext) _Run_id(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5648,7 +5648,7 @@ func (ec *executionContext) fieldContext_Run_id(_ context.Context, field graphql
 }
 
 func (ec *executionContext) _Run_invocations(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5692,7 +5692,7 @@ func (ec *executionContext) fieldContext_Run_invocations(ctx context.Context, fi
 }
 
 func (ec *executionContext) _SandboxLease_id(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5715,7 +5715,7 @@ func (ec *executionContext) fieldContext_SandboxLease_id(_ context.Context, fiel
 }
 
 func (ec *executionContext) _SandboxLease_invocationId(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5738,7 +5738,7 @@ func (ec *executionContext) fieldContext_SandboxLease_invocationId(_ context.Con
 }
 
 func (ec *executionContext) _SandboxLease_invocation(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5770,7 +5770,7 @@ func (ec *executionContext) fieldContext_SandboxLease_invocation(_ context.Conte
 }
 
 func (ec *executionContext) _SandboxLease_kind(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5793,7 +5793,7 @@ func (ec *executionContext) fieldContext_SandboxLease_kind(_ context.Context, fi
 }
 
 func (ec *executionContext) _SandboxLease_poolId(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5816,7 +5816,7 @@ func (ec *executionContext) fieldContext_SandboxLease_poolId(_ context.Context, 
 }
 
 func (ec *executionContext) _SandboxLease_workspaceRef(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5839,7 +5839,7 @@ func (ec *executionContext) fieldContext_SandboxLease_workspaceRef(_ context.Con
 }
 
 func (ec *executionContext) _SandboxLease_limitsJson(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5862,7 +5862,7 @@ func (ec *executionContext) fieldContext_SandboxLease_limitsJson(_ context.Conte
 }
 
 func (ec *executionContext) _SandboxLease_limits(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5894,7 +5894,7 @@ func (ec *executionContext) fieldContext_SandboxLease_limits(_ context.Context, 
 }
 
 func (ec *executionContext) _SandboxLease_credentialExpiry(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5917,7 +5917,7 @@ func (ec *executionContext) fieldContext_SandboxLease_credentialExpiry(_ context
 }
 
 func (ec *executionContext) _SandboxLease_overdue(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5940,7 +5940,7 @@ func (ec *executionContext) fieldContext_SandboxLease_overdue(_ context.Context,
 }
 
 func (ec *executionContext) _SandboxLease_leasedAt(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5963,7 +5963,7 @@ func (ec *executionContext) fieldContext_SandboxLease_leasedAt(_ context.Context
 }
 
 func (ec *executionContext) _SandboxLease_releasedAt(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -5986,7 +5986,7 @@ func (ec *executionContext) fieldContext_SandboxLease_releasedAt(_ context.Conte
 }
 
 func (ec *executionContext) _SandboxLease_history(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6030,7 +6030,7 @@ func (ec *executionContext) fieldContext_SandboxLease_history(ctx context.Contex
 }
 
 func (ec *executionContext) _SandboxLease_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6062,7 +6062,7 @@ func (ec *executionContext) fieldContext_SandboxLease_availableActions(_ context
 }
 
 func (ec *executionContext) _SandboxLeaseConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.SandboxLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6094,7 +6094,7 @@ func (ec *executionContext) fieldContext_SandboxLeaseConnection_nodes(_ context.
 }
 
 func (ec *executionContext) _SandboxLeaseConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.SandboxLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6126,7 +6126,7 @@ func (ec *executionContext) fieldContext_SandboxLeaseConnection_edges(_ context.
 }
 
 func (ec *executionContext) _SandboxLeaseConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.SandboxLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6158,7 +6158,7 @@ func (ec *executionContext) fieldContext_SandboxLeaseConnection_pageInfo(_ conte
 }
 
 func (ec *executionContext) _SandboxLeaseConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.SandboxLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6181,7 +6181,7 @@ func (ec *executionContext) fieldContext_SandboxLeaseConnection_totalCount(_ con
 }
 
 func (ec *executionContext) _SandboxLeaseEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.SandboxLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6213,7 +6213,7 @@ func (ec *executionContext) fieldContext_SandboxLeaseEdge_node(_ context.Context
 }
 
 func (ec *executionContext) _SandboxLeaseEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.SandboxLease]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6236,7 +6236,7 @@ func (ec *executionContext) fieldContext_SandboxLeaseEdge_cursor(_ context.Conte
 }
 
 func (ec *executionContext) _SandboxLeasePayload_sandboxLease(ctx context.Context, field graphql.CollectedField, obj *SandboxLeasePayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6268,7 +6268,7 @@ func (ec *executionContext) fieldContext_SandboxLeasePayload_sandboxLease(_ cont
 }
 
 func (ec *executionContext) _SandboxLeasePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *SandboxLeasePayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6300,7 +6300,7 @@ func (ec *executionContext) fieldContext_SandboxLeasePayload_userErrors(_ contex
 }
 
 func (ec *executionContext) _SandboxLimits_cpu(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLimits) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6323,7 +6323,7 @@ func (ec *executionContext) fieldContext_SandboxLimits_cpu(_ context.Context, fi
 }
 
 func (ec *executionContext) _SandboxLimits_memoryGb(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLimits) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6346,7 +6346,7 @@ func (ec *executionContext) fieldContext_SandboxLimits_memoryGb(_ context.Contex
 }
 
 func (ec *executionContext) _SandboxLimits_diskGb(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLimits) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6369,7 +6369,7 @@ func (ec *executionContext) fieldContext_SandboxLimits_diskGb(_ context.Context,
 }
 
 func (ec *executionContext) _SandboxLimits_network(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLimits) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6392,7 +6392,7 @@ func (ec *executionContext) fieldContext_SandboxLimits_network(_ context.Context
 }
 
 func (ec *executionContext) _Tool_toolId(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6415,7 +6415,7 @@ func (ec *executionContext) fieldContext_Tool_toolId(_ context.Context, field gr
 }
 
 func (ec *executionContext) _Tool_version(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6438,7 +6438,7 @@ func (ec *executionContext) fieldContext_Tool_version(_ context.Context, field g
 }
 
 func (ec *executionContext) _Tool_title(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6461,7 +6461,7 @@ func (ec *executionContext) fieldContext_Tool_title(_ context.Context, field gra
 }
 
 func (ec *executionContext) _Tool_description(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6484,7 +6484,7 @@ func (ec *executionContext) fieldContext_Tool_description(_ context.Context, fie
 }
 
 func (ec *executionContext) _Tool_release(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6516,7 +6516,7 @@ func (ec *executionContext) fieldContext_Tool_release(_ context.Context, field g
 }
 
 func (ec *executionContext) _Tool_kind(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6539,7 +6539,7 @@ func (ec *executionContext) fieldContext_Tool_kind(_ context.Context, field grap
 }
 
 func (ec *executionContext) _Tool_schemaRef(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6562,7 +6562,7 @@ func (ec *executionContext) fieldContext_Tool_schemaRef(_ context.Context, field
 }
 
 func (ec *executionContext) _Tool_inputSchema(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6585,7 +6585,7 @@ func (ec *executionContext) fieldContext_Tool_inputSchema(_ context.Context, fie
 }
 
 func (ec *executionContext) _Tool_sideEffectClass(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6608,7 +6608,7 @@ func (ec *executionContext) fieldContext_Tool_sideEffectClass(_ context.Context,
 }
 
 func (ec *executionContext) _Tool_riskClass(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6631,7 +6631,7 @@ func (ec *executionContext) fieldContext_Tool_riskClass(_ context.Context, field
 }
 
 func (ec *executionContext) _Tool_needsApproval(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6654,7 +6654,7 @@ func (ec *executionContext) fieldContext_Tool_needsApproval(_ context.Context, f
 }
 
 func (ec *executionContext) _Tool_authorizationJson(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6677,7 +6677,7 @@ func (ec *executionContext) fieldContext_Tool_authorizationJson(_ context.Contex
 }
 
 func (ec *executionContext) _Tool_authorization(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6709,7 +6709,7 @@ func (ec *executionContext) fieldContext_Tool_authorization(_ context.Context, f
 }
 
 func (ec *executionContext) _Tool_secretDependenciesJson(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6732,7 +6732,7 @@ func (ec *executionContext) fieldContext_Tool_secretDependenciesJson(_ context.C
 }
 
 func (ec *executionContext) _Tool_secretDependencies(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6755,7 +6755,7 @@ func (ec *executionContext) fieldContext_Tool_secretDependencies(_ context.Conte
 }
 
 func (ec *executionContext) _Tool_timeoutSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6778,7 +6778,7 @@ func (ec *executionContext) fieldContext_Tool_timeoutSeconds(_ context.Context, 
 }
 
 func (ec *executionContext) _Tool_retryPolicyJson(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6801,7 +6801,7 @@ func (ec *executionContext) fieldContext_Tool_retryPolicyJson(_ context.Context,
 }
 
 func (ec *executionContext) _Tool_retryPolicy(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6833,7 +6833,7 @@ func (ec *executionContext) fieldContext_Tool_retryPolicy(_ context.Context, fie
 }
 
 func (ec *executionContext) _Tool_rateLimitsJson(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6856,7 +6856,7 @@ func (ec *executionContext) fieldContext_Tool_rateLimitsJson(_ context.Context, 
 }
 
 func (ec *executionContext) _Tool_rateLimits(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6888,7 +6888,7 @@ func (ec *executionContext) fieldContext_Tool_rateLimits(_ context.Context, fiel
 }
 
 func (ec *executionContext) _Tool_auditRequirementsJson(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6911,7 +6911,7 @@ func (ec *executionContext) fieldContext_Tool_auditRequirementsJson(_ context.Co
 }
 
 func (ec *executionContext) _Tool_auditRequirements(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6943,7 +6943,7 @@ func (ec *executionContext) fieldContext_Tool_auditRequirements(_ context.Contex
 }
 
 func (ec *executionContext) _Tool_sandboxKind(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6966,7 +6966,7 @@ func (ec *executionContext) fieldContext_Tool_sandboxKind(_ context.Context, fie
 }
 
 func (ec *executionContext) _Tool_mcpServerId(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -6989,7 +6989,7 @@ func (ec *executionContext) fieldContext_Tool_mcpServerId(_ context.Context, fie
 }
 
 func (ec *executionContext) _Tool_healthy(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7012,7 +7012,7 @@ func (ec *executionContext) fieldContext_Tool_healthy(_ context.Context, field g
 }
 
 func (ec *executionContext) _Tool_active(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7035,7 +7035,7 @@ func (ec *executionContext) fieldContext_Tool_active(_ context.Context, field gr
 }
 
 func (ec *executionContext) _Tool_registeredAt(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7058,7 +7058,7 @@ func (ec *executionContext) fieldContext_Tool_registeredAt(_ context.Context, fi
 }
 
 func (ec *executionContext) _Tool_invocations(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7102,7 +7102,7 @@ func (ec *executionContext) fieldContext_Tool_invocations(ctx context.Context, f
 }
 
 func (ec *executionContext) _Tool_history(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7146,7 +7146,7 @@ func (ec *executionContext) fieldContext_Tool_history(ctx context.Context, field
 }
 
 func (ec *executionContext) _Tool_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7178,7 +7178,7 @@ func (ec *executionContext) fieldContext_Tool_availableActions(_ context.Context
 }
 
 func (ec *executionContext) _ToolAuditRequirements_receiptRequired(ctx context.Context, field graphql.CollectedField, obj *domain.ToolAuditRequirements) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7201,7 +7201,7 @@ func (ec *executionContext) fieldContext_ToolAuditRequirements_receiptRequired(_
 }
 
 func (ec *executionContext) _ToolAuditRequirements_redactArguments(ctx context.Context, field graphql.CollectedField, obj *domain.ToolAuditRequirements) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7224,7 +7224,7 @@ func (ec *executionContext) fieldContext_ToolAuditRequirements_redactArguments(_
 }
 
 func (ec *executionContext) _ToolAuthorization_subjects(ctx context.Context, field graphql.CollectedField, obj *domain.ToolAuthorization) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7247,7 +7247,7 @@ func (ec *executionContext) fieldContext_ToolAuthorization_subjects(_ context.Co
 }
 
 func (ec *executionContext) _ToolAuthorization_projectIds(ctx context.Context, field graphql.CollectedField, obj *domain.ToolAuthorization) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7270,7 +7270,7 @@ func (ec *executionContext) fieldContext_ToolAuthorization_projectIds(_ context.
 }
 
 func (ec *executionContext) _ToolAuthorization_environmentIds(ctx context.Context, field graphql.CollectedField, obj *domain.ToolAuthorization) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7293,7 +7293,7 @@ func (ec *executionContext) fieldContext_ToolAuthorization_environmentIds(_ cont
 }
 
 func (ec *executionContext) _ToolAuthorization_callerKinds(ctx context.Context, field graphql.CollectedField, obj *domain.ToolAuthorization) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7316,7 +7316,7 @@ func (ec *executionContext) fieldContext_ToolAuthorization_callerKinds(_ context
 }
 
 func (ec *executionContext) _ToolConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Tool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7348,7 +7348,7 @@ func (ec *executionContext) fieldContext_ToolConnection_nodes(_ context.Context,
 }
 
 func (ec *executionContext) _ToolConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Tool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7380,7 +7380,7 @@ func (ec *executionContext) fieldContext_ToolConnection_edges(_ context.Context,
 }
 
 func (ec *executionContext) _ToolConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Tool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7412,7 +7412,7 @@ func (ec *executionContext) fieldContext_ToolConnection_pageInfo(_ context.Conte
 }
 
 func (ec *executionContext) _ToolConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Tool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7435,7 +7435,7 @@ func (ec *executionContext) fieldContext_ToolConnection_totalCount(_ context.Con
 }
 
 func (ec *executionContext) _ToolEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.Tool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7467,7 +7467,7 @@ func (ec *executionContext) fieldContext_ToolEdge_node(_ context.Context, field 
 }
 
 func (ec *executionContext) _ToolEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.Tool]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7490,7 +7490,7 @@ func (ec *executionContext) fieldContext_ToolEdge_cursor(_ context.Context, fiel
 }
 
 func (ec *executionContext) _ToolImportPayload_tools(ctx context.Context, field graphql.CollectedField, obj *ToolImportPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7522,7 +7522,7 @@ func (ec *executionContext) fieldContext_ToolImportPayload_tools(_ context.Conte
 }
 
 func (ec *executionContext) _ToolImportPayload_addedCount(ctx context.Context, field graphql.CollectedField, obj *ToolImportPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7545,7 +7545,7 @@ func (ec *executionContext) fieldContext_ToolImportPayload_addedCount(_ context.
 }
 
 func (ec *executionContext) _ToolImportPayload_nextCursor(ctx context.Context, field graphql.CollectedField, obj *ToolImportPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7568,7 +7568,7 @@ func (ec *executionContext) fieldContext_ToolImportPayload_nextCursor(_ context.
 }
 
 func (ec *executionContext) _ToolImportPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *ToolImportPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7600,7 +7600,7 @@ func (ec *executionContext) fieldContext_ToolImportPayload_userErrors(_ context.
 }
 
 func (ec *executionContext) _ToolInvocation_id(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7623,7 +7623,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_id(_ context.Context, fi
 }
 
 func (ec *executionContext) _ToolInvocation_project(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7655,7 +7655,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_project(_ context.Contex
 }
 
 func (ec *executionContext) _ToolInvocation_environmentId(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7678,7 +7678,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_environmentId(_ context.
 }
 
 func (ec *executionContext) _ToolInvocation_run(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7710,7 +7710,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_run(_ context.Context, f
 }
 
 func (ec *executionContext) _ToolInvocation_attempt(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7742,7 +7742,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_attempt(_ context.Contex
 }
 
 func (ec *executionContext) _ToolInvocation_fencingToken(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7765,7 +7765,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_fencingToken(_ context.C
 }
 
 func (ec *executionContext) _ToolInvocation_callerKind(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7788,7 +7788,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_callerKind(_ context.Con
 }
 
 func (ec *executionContext) _ToolInvocation_toolId(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7811,7 +7811,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_toolId(_ context.Context
 }
 
 func (ec *executionContext) _ToolInvocation_toolVersion(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7834,7 +7834,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_toolVersion(_ context.Co
 }
 
 func (ec *executionContext) _ToolInvocation_tool(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7866,7 +7866,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_tool(_ context.Context, 
 }
 
 func (ec *executionContext) _ToolInvocation_requestHash(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7889,7 +7889,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_requestHash(_ context.Co
 }
 
 func (ec *executionContext) _ToolInvocation_idempotencyKey(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7912,7 +7912,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_idempotencyKey(_ context
 }
 
 func (ec *executionContext) _ToolInvocation_declaredClass(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7935,7 +7935,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_declaredClass(_ context.
 }
 
 func (ec *executionContext) _ToolInvocation_effectiveClass(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7958,7 +7958,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_effectiveClass(_ context
 }
 
 func (ec *executionContext) _ToolInvocation_policyDecisionId(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -7981,7 +7981,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_policyDecisionId(_ conte
 }
 
 func (ec *executionContext) _ToolInvocation_policyDecision(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8013,7 +8013,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_policyDecision(_ context
 }
 
 func (ec *executionContext) _ToolInvocation_approvalId(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8036,7 +8036,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_approvalId(_ context.Con
 }
 
 func (ec *executionContext) _ToolInvocation_approval(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8068,7 +8068,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_approval(_ context.Conte
 }
 
 func (ec *executionContext) _ToolInvocation_state(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8091,7 +8091,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_state(_ context.Context,
 }
 
 func (ec *executionContext) _ToolInvocation_sandboxLeaseId(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8114,7 +8114,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_sandboxLeaseId(_ context
 }
 
 func (ec *executionContext) _ToolInvocation_sandboxLease(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8146,7 +8146,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_sandboxLease(_ context.C
 }
 
 func (ec *executionContext) _ToolInvocation_sandboxLeases(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8178,7 +8178,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_sandboxLeases(_ context.
 }
 
 func (ec *executionContext) _ToolInvocation_requestedBy(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8201,7 +8201,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_requestedBy(_ context.Co
 }
 
 func (ec *executionContext) _ToolInvocation_arguments(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8224,7 +8224,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_arguments(_ context.Cont
 }
 
 func (ec *executionContext) _ToolInvocation_resultRef(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8247,7 +8247,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_resultRef(_ context.Cont
 }
 
 func (ec *executionContext) _ToolInvocation_resultHash(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8270,7 +8270,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_resultHash(_ context.Con
 }
 
 func (ec *executionContext) _ToolInvocation_receiptRef(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8293,7 +8293,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_receiptRef(_ context.Con
 }
 
 func (ec *executionContext) _ToolInvocation_auditRef(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8316,7 +8316,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_auditRef(_ context.Conte
 }
 
 func (ec *executionContext) _ToolInvocation_failureClass(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8339,7 +8339,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_failureClass(_ context.C
 }
 
 func (ec *executionContext) _ToolInvocation_tryNumber(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8362,7 +8362,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_tryNumber(_ context.Cont
 }
 
 func (ec *executionContext) _ToolInvocation_retry(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8394,7 +8394,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_retry(_ context.Context,
 }
 
 func (ec *executionContext) _ToolInvocation_reconciledBy(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8417,7 +8417,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_reconciledBy(_ context.C
 }
 
 func (ec *executionContext) _ToolInvocation_startedAt(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8440,7 +8440,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_startedAt(_ context.Cont
 }
 
 func (ec *executionContext) _ToolInvocation_runningSince(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8463,7 +8463,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_runningSince(_ context.C
 }
 
 func (ec *executionContext) _ToolInvocation_deadline(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8486,7 +8486,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_deadline(_ context.Conte
 }
 
 func (ec *executionContext) _ToolInvocation_endedAt(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8509,7 +8509,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_endedAt(_ context.Contex
 }
 
 func (ec *executionContext) _ToolInvocation_history(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8553,7 +8553,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_history(ctx context.Cont
 }
 
 func (ec *executionContext) _ToolInvocation_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8585,7 +8585,7 @@ func (ec *executionContext) fieldContext_ToolInvocation_availableActions(_ conte
 }
 
 func (ec *executionContext) _ToolInvocationConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ToolInvocation]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8617,7 +8617,7 @@ func (ec *executionContext) fieldContext_ToolInvocationConnection_nodes(_ contex
 }
 
 func (ec *executionContext) _ToolInvocationConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ToolInvocation]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8649,7 +8649,7 @@ func (ec *executionContext) fieldContext_ToolInvocationConnection_edges(_ contex
 }
 
 func (ec *executionContext) _ToolInvocationConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ToolInvocation]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8681,7 +8681,7 @@ func (ec *executionContext) fieldContext_ToolInvocationConnection_pageInfo(_ con
 }
 
 func (ec *executionContext) _ToolInvocationConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ToolInvocation]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8704,7 +8704,7 @@ func (ec *executionContext) fieldContext_ToolInvocationConnection_totalCount(_ c
 }
 
 func (ec *executionContext) _ToolInvocationEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ToolInvocation]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8736,7 +8736,7 @@ func (ec *executionContext) fieldContext_ToolInvocationEdge_node(_ context.Conte
 }
 
 func (ec *executionContext) _ToolInvocationEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ToolInvocation]) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8759,7 +8759,7 @@ func (ec *executionContext) fieldContext_ToolInvocationEdge_cursor(_ context.Con
 }
 
 func (ec *executionContext) _ToolPayload_tool(ctx context.Context, field graphql.CollectedField, obj *ToolPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8791,7 +8791,7 @@ func (ec *executionContext) fieldContext_ToolPayload_tool(_ context.Context, fie
 }
 
 func (ec *executionContext) _ToolPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *ToolPayload) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8823,7 +8823,7 @@ func (ec *executionContext) fieldContext_ToolPayload_userErrors(_ context.Contex
 }
 
 func (ec *executionContext) _ToolPolicyDecision_id(ctx context.Context, field graphql.CollectedField, obj *domain.ToolPolicyDecision) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8846,7 +8846,7 @@ func (ec *executionContext) fieldContext_ToolPolicyDecision_id(_ context.Context
 }
 
 func (ec *executionContext) _ToolPolicyDecision_outcome(ctx context.Context, field graphql.CollectedField, obj *domain.ToolPolicyDecision) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8869,7 +8869,7 @@ func (ec *executionContext) fieldContext_ToolPolicyDecision_outcome(_ context.Co
 }
 
 func (ec *executionContext) _ToolPolicyDecision_rule(ctx context.Context, field graphql.CollectedField, obj *domain.ToolPolicyDecision) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8892,7 +8892,7 @@ func (ec *executionContext) fieldContext_ToolPolicyDecision_rule(_ context.Conte
 }
 
 func (ec *executionContext) _ToolPolicyDecision_explanation(ctx context.Context, field graphql.CollectedField, obj *domain.ToolPolicyDecision) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8915,7 +8915,7 @@ func (ec *executionContext) fieldContext_ToolPolicyDecision_explanation(_ contex
 }
 
 func (ec *executionContext) _ToolPolicyDecision_decidedAt(ctx context.Context, field graphql.CollectedField, obj *domain.ToolPolicyDecision) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8938,7 +8938,7 @@ func (ec *executionContext) fieldContext_ToolPolicyDecision_decidedAt(_ context.
 }
 
 func (ec *executionContext) _ToolRateLimit_calls(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRateLimit) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8961,7 +8961,7 @@ func (ec *executionContext) fieldContext_ToolRateLimit_calls(_ context.Context, 
 }
 
 func (ec *executionContext) _ToolRateLimit_perSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRateLimit) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -8984,7 +8984,7 @@ func (ec *executionContext) fieldContext_ToolRateLimit_perSeconds(_ context.Cont
 }
 
 func (ec *executionContext) _ToolRateLimit_scope(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRateLimit) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9007,7 +9007,7 @@ func (ec *executionContext) fieldContext_ToolRateLimit_scope(_ context.Context, 
 }
 
 func (ec *executionContext) _ToolRetryPolicy_maxTries(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRetryPolicy) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9030,7 +9030,7 @@ func (ec *executionContext) fieldContext_ToolRetryPolicy_maxTries(_ context.Cont
 }
 
 func (ec *executionContext) _ToolRetryPolicy_backoffSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRetryPolicy) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9053,7 +9053,7 @@ func (ec *executionContext) fieldContext_ToolRetryPolicy_backoffSeconds(_ contex
 }
 
 func (ec *executionContext) _ToolRetryPolicy_maxBackoffSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRetryPolicy) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9076,7 +9076,7 @@ func (ec *executionContext) fieldContext_ToolRetryPolicy_maxBackoffSeconds(_ con
 }
 
 func (ec *executionContext) _ToolRetryPolicy_retryOn(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRetryPolicy) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9099,7 +9099,7 @@ func (ec *executionContext) fieldContext_ToolRetryPolicy_retryOn(_ context.Conte
 }
 
 func (ec *executionContext) _UserError_code(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9122,7 +9122,7 @@ func (ec *executionContext) fieldContext_UserError_code(_ context.Context, field
 }
 
 func (ec *executionContext) _UserError_field(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9145,7 +9145,7 @@ func (ec *executionContext) fieldContext_UserError_field(_ context.Context, fiel
 }
 
 func (ec *executionContext) _UserError_message(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9168,7 +9168,7 @@ func (ec *executionContext) fieldContext_UserError_message(_ context.Context, fi
 }
 
 func (ec *executionContext) _Viewer_tenant(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9191,7 +9191,7 @@ func (ec *executionContext) fieldContext_Viewer_tenant(_ context.Context, field 
 }
 
 func (ec *executionContext) _Viewer_subject(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9214,7 +9214,7 @@ func (ec *executionContext) fieldContext_Viewer_subject(_ context.Context, field
 }
 
 func (ec *executionContext) _Viewer_roles(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9237,7 +9237,7 @@ func (ec *executionContext) fieldContext_Viewer_roles(_ context.Context, field g
 }
 
 func (ec *executionContext) _WorkerPool_id(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9260,7 +9260,7 @@ func (ec *executionContext) fieldContext_WorkerPool_id(_ context.Context, field 
 }
 
 func (ec *executionContext) _WorkerPool_sandboxLeases(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9304,7 +9304,7 @@ func (ec *executionContext) fieldContext_WorkerPool_sandboxLeases(ctx context.Co
 }
 
 func (ec *executionContext) __Service_sdl(ctx context.Context, field graphql.CollectedField, obj *fedruntime.Service) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9327,7 +9327,7 @@ func (ec *executionContext) fieldContext__Service_sdl(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Directive_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9350,7 +9350,7 @@ func (ec *executionContext) fieldContext___Directive_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___Directive_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9373,7 +9373,7 @@ func (ec *executionContext) fieldContext___Directive_description(_ context.Conte
 }
 
 func (ec *executionContext) ___Directive_isRepeatable(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9396,7 +9396,7 @@ func (ec *executionContext) fieldContext___Directive_isRepeatable(_ context.Cont
 }
 
 func (ec *executionContext) ___Directive_locations(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9419,7 +9419,7 @@ func (ec *executionContext) fieldContext___Directive_locations(_ context.Context
 }
 
 func (ec *executionContext) ___Directive_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Directive) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9463,7 +9463,7 @@ func (ec *executionContext) fieldContext___Directive_args(ctx context.Context, f
 }
 
 func (ec *executionContext) ___EnumValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9486,7 +9486,7 @@ func (ec *executionContext) fieldContext___EnumValue_name(_ context.Context, fie
 }
 
 func (ec *executionContext) ___EnumValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9509,7 +9509,7 @@ func (ec *executionContext) fieldContext___EnumValue_description(_ context.Conte
 }
 
 func (ec *executionContext) ___EnumValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9532,7 +9532,7 @@ func (ec *executionContext) fieldContext___EnumValue_isDeprecated(_ context.Cont
 }
 
 func (ec *executionContext) ___EnumValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.EnumValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9555,7 +9555,7 @@ func (ec *executionContext) fieldContext___EnumValue_deprecationReason(_ context
 }
 
 func (ec *executionContext) ___Field_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9578,7 +9578,7 @@ func (ec *executionContext) fieldContext___Field_name(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9601,7 +9601,7 @@ func (ec *executionContext) fieldContext___Field_description(_ context.Context, 
 }
 
 func (ec *executionContext) ___Field_args(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9645,7 +9645,7 @@ func (ec *executionContext) fieldContext___Field_args(ctx context.Context, field
 }
 
 func (ec *executionContext) ___Field_type(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9677,7 +9677,7 @@ func (ec *executionContext) fieldContext___Field_type(_ context.Context, field g
 }
 
 func (ec *executionContext) ___Field_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9700,7 +9700,7 @@ func (ec *executionContext) fieldContext___Field_isDeprecated(_ context.Context,
 }
 
 func (ec *executionContext) ___Field_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.Field) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9723,7 +9723,7 @@ func (ec *executionContext) fieldContext___Field_deprecationReason(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_name(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9746,7 +9746,7 @@ func (ec *executionContext) fieldContext___InputValue_name(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_description(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9769,7 +9769,7 @@ func (ec *executionContext) fieldContext___InputValue_description(_ context.Cont
 }
 
 func (ec *executionContext) ___InputValue_type(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9801,7 +9801,7 @@ func (ec *executionContext) fieldContext___InputValue_type(_ context.Context, fi
 }
 
 func (ec *executionContext) ___InputValue_defaultValue(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9824,7 +9824,7 @@ func (ec *executionContext) fieldContext___InputValue_defaultValue(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_isDeprecated(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9847,7 +9847,7 @@ func (ec *executionContext) fieldContext___InputValue_isDeprecated(_ context.Con
 }
 
 func (ec *executionContext) ___InputValue_deprecationReason(ctx context.Context, field graphql.CollectedField, obj *introspection.InputValue) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9870,7 +9870,7 @@ func (ec *executionContext) fieldContext___InputValue_deprecationReason(_ contex
 }
 
 func (ec *executionContext) ___Schema_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9893,7 +9893,7 @@ func (ec *executionContext) fieldContext___Schema_description(_ context.Context,
 }
 
 func (ec *executionContext) ___Schema_types(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9925,7 +9925,7 @@ func (ec *executionContext) fieldContext___Schema_types(_ context.Context, field
 }
 
 func (ec *executionContext) ___Schema_queryType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9957,7 +9957,7 @@ func (ec *executionContext) fieldContext___Schema_queryType(_ context.Context, f
 }
 
 func (ec *executionContext) ___Schema_mutationType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -9989,7 +9989,7 @@ func (ec *executionContext) fieldContext___Schema_mutationType(_ context.Context
 }
 
 func (ec *executionContext) ___Schema_subscriptionType(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10021,7 +10021,7 @@ func (ec *executionContext) fieldContext___Schema_subscriptionType(_ context.Con
 }
 
 func (ec *executionContext) ___Schema_directives(ctx context.Context, field graphql.CollectedField, obj *introspection.Schema) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10053,7 +10053,7 @@ func (ec *executionContext) fieldContext___Schema_directives(_ context.Context, 
 }
 
 func (ec *executionContext) ___Type_kind(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10076,7 +10076,7 @@ func (ec *executionContext) fieldContext___Type_kind(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_name(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10099,7 +10099,7 @@ func (ec *executionContext) fieldContext___Type_name(_ context.Context, field gr
 }
 
 func (ec *executionContext) ___Type_description(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10122,7 +10122,7 @@ func (ec *executionContext) fieldContext___Type_description(_ context.Context, f
 }
 
 func (ec *executionContext) ___Type_specifiedByURL(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10145,7 +10145,7 @@ func (ec *executionContext) fieldContext___Type_specifiedByURL(_ context.Context
 }
 
 func (ec *executionContext) ___Type_fields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10189,7 +10189,7 @@ func (ec *executionContext) fieldContext___Type_fields(ctx context.Context, fiel
 }
 
 func (ec *executionContext) ___Type_interfaces(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10221,7 +10221,7 @@ func (ec *executionContext) fieldContext___Type_interfaces(_ context.Context, fi
 }
 
 func (ec *executionContext) ___Type_possibleTypes(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10253,7 +10253,7 @@ func (ec *executionContext) fieldContext___Type_possibleTypes(_ context.Context,
 }
 
 func (ec *executionContext) ___Type_enumValues(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10297,7 +10297,7 @@ func (ec *executionContext) fieldContext___Type_enumValues(ctx context.Context, 
 }
 
 func (ec *executionContext) ___Type_inputFields(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10341,7 +10341,7 @@ func (ec *executionContext) fieldContext___Type_inputFields(ctx context.Context,
 }
 
 func (ec *executionContext) ___Type_ofType(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -10373,7 +10373,7 @@ func (ec *executionContext) fieldContext___Type_ofType(_ context.Context, field 
 }
 
 func (ec *executionContext) ___Type_isOneOf(ctx context.Context, field graphql.CollectedField, obj *introspection.Type) (ret graphql.Marshaler) {
-	return resolve.Field(
+	return rounds.Field(
 		ctx,
 		ec.OperationContext,
 		field,
@@ -11644,8 +11644,8 @@ var actionImplementors = []string{"Action"}
 func (ec *executionContext) _Action(ctx context.Context, sel ast.SelectionSet, obj *command.Action) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, actionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11687,8 +11687,8 @@ var assetReleaseImplementors = []string{"AssetRelease", "_Entity"}
 func (ec *executionContext) _AssetRelease(ctx context.Context, sel ast.SelectionSet, obj *entity.AssetRelease) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, assetReleaseImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11726,8 +11726,8 @@ var attemptImplementors = []string{"Attempt", "_Entity"}
 func (ec *executionContext) _Attempt(ctx context.Context, sel ast.SelectionSet, obj *entity.Attempt) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, attemptImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11768,8 +11768,8 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) g
 		Object: "Entity",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -11837,8 +11837,8 @@ var historyEntryImplementors = []string{"HistoryEntry"}
 func (ec *executionContext) _HistoryEntry(ctx context.Context, sel ast.SelectionSet, obj *command.HistoryEntry) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11905,8 +11905,8 @@ var historyEntryConnectionImplementors = []string{"HistoryEntryConnection"}
 func (ec *executionContext) _HistoryEntryConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11954,8 +11954,8 @@ var historyEntryEdgeImplementors = []string{"HistoryEntryEdge"}
 func (ec *executionContext) _HistoryEntryEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, historyEntryEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -11992,8 +11992,8 @@ var invocationApprovalImplementors = []string{"InvocationApproval"}
 func (ec *executionContext) _InvocationApproval(ctx context.Context, sel ast.SelectionSet, obj *domain.InvocationApproval) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, invocationApprovalImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12045,8 +12045,8 @@ var invocationPayloadImplementors = []string{"InvocationPayload"}
 func (ec *executionContext) _InvocationPayload(ctx context.Context, sel ast.SelectionSet, obj *InvocationPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, invocationPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12083,8 +12083,8 @@ var invocationRetryAdviceImplementors = []string{"InvocationRetryAdvice"}
 func (ec *executionContext) _InvocationRetryAdvice(ctx context.Context, sel ast.SelectionSet, obj *domain.InvocationRetryAdvice) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, invocationRetryAdviceImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12129,8 +12129,8 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		Object: "Mutation",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -12260,8 +12260,8 @@ var pageInfoImplementors = []string{"PageInfo"}
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *graph.PageInfo) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, pageInfoImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12308,8 +12308,8 @@ var projectImplementors = []string{"Project", "_Entity"}
 func (ec *executionContext) _Project(ctx context.Context, sel ast.SelectionSet, obj *entity.Project) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, projectImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12350,8 +12350,8 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		Object: "Query",
 	})
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
 			Object: field.Name,
@@ -12481,8 +12481,8 @@ var retentionImplementors = []string{"Retention"}
 func (ec *executionContext) _Retention(ctx context.Context, sel ast.SelectionSet, obj *retention.Periods) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, retentionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12519,8 +12519,8 @@ var runImplementors = []string{"Run", "_Entity"}
 func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj *entity.Run) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, runImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12558,8 +12558,8 @@ var sandboxLeaseImplementors = []string{"SandboxLease", "_Entity"}
 func (ec *executionContext) _SandboxLease(ctx context.Context, sel ast.SelectionSet, obj *domain.SandboxLease) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, sandboxLeaseImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12660,8 +12660,8 @@ var sandboxLeaseConnectionImplementors = []string{"SandboxLeaseConnection"}
 func (ec *executionContext) _SandboxLeaseConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.SandboxLease]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, sandboxLeaseConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12709,8 +12709,8 @@ var sandboxLeaseEdgeImplementors = []string{"SandboxLeaseEdge"}
 func (ec *executionContext) _SandboxLeaseEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.SandboxLease]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, sandboxLeaseEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12747,8 +12747,8 @@ var sandboxLeasePayloadImplementors = []string{"SandboxLeasePayload"}
 func (ec *executionContext) _SandboxLeasePayload(ctx context.Context, sel ast.SelectionSet, obj *SandboxLeasePayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, sandboxLeasePayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12785,8 +12785,8 @@ var sandboxLimitsImplementors = []string{"SandboxLimits"}
 func (ec *executionContext) _SandboxLimits(ctx context.Context, sel ast.SelectionSet, obj *domain.SandboxLimits) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, sandboxLimitsImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -12833,8 +12833,8 @@ var toolImplementors = []string{"Tool"}
 func (ec *executionContext) _Tool(ctx context.Context, sel ast.SelectionSet, obj *domain.Tool) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13018,8 +13018,8 @@ var toolAuditRequirementsImplementors = []string{"ToolAuditRequirements"}
 func (ec *executionContext) _ToolAuditRequirements(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolAuditRequirements) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolAuditRequirementsImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13056,8 +13056,8 @@ var toolAuthorizationImplementors = []string{"ToolAuthorization"}
 func (ec *executionContext) _ToolAuthorization(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolAuthorization) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolAuthorizationImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13104,8 +13104,8 @@ var toolConnectionImplementors = []string{"ToolConnection"}
 func (ec *executionContext) _ToolConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.Tool]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13153,8 +13153,8 @@ var toolEdgeImplementors = []string{"ToolEdge"}
 func (ec *executionContext) _ToolEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.Tool]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13191,8 +13191,8 @@ var toolImportPayloadImplementors = []string{"ToolImportPayload"}
 func (ec *executionContext) _ToolImportPayload(ctx context.Context, sel ast.SelectionSet, obj *ToolImportPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolImportPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13239,8 +13239,8 @@ var toolInvocationImplementors = []string{"ToolInvocation"}
 func (ec *executionContext) _ToolInvocation(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolInvocation) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolInvocationImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13471,8 +13471,8 @@ var toolInvocationConnectionImplementors = []string{"ToolInvocationConnection"}
 func (ec *executionContext) _ToolInvocationConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.ToolInvocation]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolInvocationConnectionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13520,8 +13520,8 @@ var toolInvocationEdgeImplementors = []string{"ToolInvocationEdge"}
 func (ec *executionContext) _ToolInvocationEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.ToolInvocation]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolInvocationEdgeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13558,8 +13558,8 @@ var toolPayloadImplementors = []string{"ToolPayload"}
 func (ec *executionContext) _ToolPayload(ctx context.Context, sel ast.SelectionSet, obj *ToolPayload) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolPayloadImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13596,8 +13596,8 @@ var toolPolicyDecisionImplementors = []string{"ToolPolicyDecision"}
 func (ec *executionContext) _ToolPolicyDecision(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolPolicyDecision) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolPolicyDecisionImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13649,8 +13649,8 @@ var toolRateLimitImplementors = []string{"ToolRateLimit"}
 func (ec *executionContext) _ToolRateLimit(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolRateLimit) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolRateLimitImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13692,8 +13692,8 @@ var toolRetryPolicyImplementors = []string{"ToolRetryPolicy"}
 func (ec *executionContext) _ToolRetryPolicy(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolRetryPolicy) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, toolRetryPolicyImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13740,8 +13740,8 @@ var userErrorImplementors = []string{"UserError"}
 func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet, obj *rule.UserError) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, userErrorImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13783,8 +13783,8 @@ var viewerImplementors = []string{"Viewer"}
 func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, obj *graph.Caller) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, viewerImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13826,8 +13826,8 @@ var workerPoolImplementors = []string{"WorkerPool", "_Entity"}
 func (ec *executionContext) _WorkerPool(ctx context.Context, sel ast.SelectionSet, obj *domain.WorkerPool) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, workerPoolImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13865,8 +13865,8 @@ var _ServiceImplementors = []string{"_Service"}
 func (ec *executionContext) __Service(ctx context.Context, sel ast.SelectionSet, obj *fedruntime.Service) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, _ServiceImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13898,8 +13898,8 @@ var __DirectiveImplementors = []string{"__Directive"}
 func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionSet, obj *introspection.Directive) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __DirectiveImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13951,8 +13951,8 @@ var __EnumValueImplementors = []string{"__EnumValue"}
 func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.EnumValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __EnumValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -13999,8 +13999,8 @@ var __FieldImplementors = []string{"__Field"}
 func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, obj *introspection.Field) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __FieldImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14057,8 +14057,8 @@ var __InputValueImplementors = []string{"__InputValue"}
 func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.InputValue) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __InputValueImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14115,8 +14115,8 @@ var __SchemaImplementors = []string{"__Schema"}
 func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet, obj *introspection.Schema) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __SchemaImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14173,8 +14173,8 @@ var __TypeImplementors = []string{"__Type"}
 func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, obj *introspection.Type) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, __TypeImplementors)
 
-	out := resolve.NewObject(fields)
-	deferred := resolve.NoDeferring(ctx)
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
@@ -14256,7 +14256,7 @@ func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, o
 // region    ***************************** type.gotpl *****************************
 
 func (ec *executionContext) marshalNAction2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []*command.Action) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNAction2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐAction(ctx, sel, v[i])
 	})
 
@@ -14336,7 +14336,7 @@ func (ec *executionContext) marshalNFieldSet2string(ctx context.Context, sel ast
 }
 
 func (ec *executionContext) marshalNHistoryEntry2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*command.HistoryEntry) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntry2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐHistoryEntry(ctx, sel, v[i])
 	})
 
@@ -14358,7 +14358,7 @@ func (ec *executionContext) marshalNHistoryEntry2ᚖgithubᚗcomᚋseedᚑe82208
 }
 
 func (ec *executionContext) marshalNHistoryEntryEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*command.HistoryEntry]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNHistoryEntryEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -14561,7 +14561,7 @@ func (ec *executionContext) unmarshalNRole2ᚕgithubᚗcomᚋrungraphᚋr
 }
 
 func (ec *executionContext) marshalNRole2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRoleᚄ(ctx context.Context, sel ast.SelectionSet, v []graph.Role) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRole2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐRole(ctx, sel, v[i])
 	})
 
@@ -14598,7 +14598,7 @@ func (ec *executionContext) marshalNSandboxKind2githubᚗcomᚋrungraph�
 }
 
 func (ec *executionContext) marshalNSandboxLease2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSandboxLeaseᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.SandboxLease) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNSandboxLease2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSandboxLease(ctx, sel, v[i])
 	})
 
@@ -14620,7 +14620,7 @@ func (ec *executionContext) marshalNSandboxLease2ᚖgithubᚗcomᚋseedᚑe82208
 }
 
 func (ec *executionContext) marshalNSandboxLeaseEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.SandboxLease]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNSandboxLeaseEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -14700,7 +14700,7 @@ func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel
 }
 
 func (ec *executionContext) marshalNTool2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.Tool) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNTool2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐTool(ctx, sel, v[i])
 	})
 
@@ -14722,7 +14722,7 @@ func (ec *executionContext) marshalNTool2ᚖgithubᚗcomᚋrungraphᚋrun
 }
 
 func (ec *executionContext) marshalNToolEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.Tool]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNToolEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -14749,7 +14749,7 @@ func (ec *executionContext) unmarshalNToolImportMcpInput2githubᚗcomᚋseedᚑe
 }
 
 func (ec *executionContext) marshalNToolInvocation2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolInvocationᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ToolInvocation) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNToolInvocation2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolInvocation(ctx, sel, v[i])
 	})
 
@@ -14771,7 +14771,7 @@ func (ec *executionContext) marshalNToolInvocation2ᚖgithubᚗcomᚋseedᚑe822
 }
 
 func (ec *executionContext) marshalNToolInvocationEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.ToolInvocation]) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNToolInvocationEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
 	})
 
@@ -14871,7 +14871,7 @@ func (ec *executionContext) unmarshalNToolRegisterInput2githubᚗcomᚋseedᚑe8
 }
 
 func (ec *executionContext) marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx context.Context, sel ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNUserError2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserError(ctx, sel, v[i])
 	})
 
@@ -14963,7 +14963,7 @@ func (ec *executionContext) marshalN_Any2ᚕmapᚄ(ctx context.Context, sel ast.
 }
 
 func (ec *executionContext) marshalN_Entity2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx context.Context, sel ast.SelectionSet, v []fedruntime.Entity) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalO_Entity2githubᚗcomᚋ99designsᚋgqlgenᚋpluginᚋfederationᚋfedruntimeᚐEntity(ctx, sel, v[i])
 	})
 
@@ -14979,7 +14979,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
 	})
 
@@ -15021,7 +15021,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
 	})
 
@@ -15047,7 +15047,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -15073,7 +15073,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 
@@ -15496,7 +15496,7 @@ func (ec *executionContext) marshalOInvocationState2ᚕgithubᚗcomᚋseedᚑe82
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNInvocationState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐInvocationState(ctx, sel, v[i])
 	})
 
@@ -15570,7 +15570,7 @@ func (ec *executionContext) marshalORiskClass2ᚕgithubᚗcomᚋrungraph�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNRiskClass2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐRiskClass(ctx, sel, v[i])
 	})
 
@@ -15640,7 +15640,7 @@ func (ec *executionContext) marshalOSandboxLease2ᚕᚖgithubᚗcomᚋseedᚑe82
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNSandboxLease2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSandboxLease(ctx, sel, v[i])
 	})
 
@@ -15718,7 +15718,7 @@ func (ec *executionContext) marshalOSideEffectClass2ᚕgithubᚗcomᚋseedᚑe82
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNSideEffectClass2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSideEffectClass(ctx, sel, v[i])
 	})
 
@@ -15808,7 +15808,7 @@ func (ec *executionContext) marshalOTool2ᚕᚖgithubᚗcomᚋrungraphᚋ
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNTool2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐTool(ctx, sel, v[i])
 	})
 
@@ -15915,7 +15915,7 @@ func (ec *executionContext) marshalOToolKind2ᚕgithubᚗcomᚋrungraph�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNToolKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolKind(ctx, sel, v[i])
 	})
 
@@ -15954,7 +15954,7 @@ func (ec *executionContext) marshalOToolRateLimit2ᚕᚖgithubᚗcomᚋseedᚑe8
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNToolRateLimit2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRateLimit(ctx, sel, v[i])
 	})
 
@@ -16017,7 +16017,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
 	})
 
@@ -16034,7 +16034,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
 	})
 
@@ -16051,7 +16051,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
 	})
 
@@ -16068,7 +16068,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := resolve.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
 	})
 

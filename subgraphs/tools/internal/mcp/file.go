@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/rungraph/rungraph/internal/textfile"
+	"github.com/rungraph/rungraph/internal/kernel/textfile"
 )
 
 var eventData = regexp.MustCompile(`(?m)^data:`)

@@ -3,7 +3,7 @@ package seed
 import (
 	"fmt"
 
-	"github.com/rungraph/rungraph/internal/story"
+	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
 )
 
