@@ -21,14 +21,13 @@ func toUTF16(order binary.AppendByteOrder, text string) (raw []byte) {
 }
 
 func TestDecodeAcceptsEveryWayOfSaving(t *testing.T) {
-	for _, want := range []string{"", "a", "name: café 一 🚀\n\nport: 1\n"} {
-		for _, mark := range []string{"", "\ufeff"} {
-			for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
-				saved := mark + strings.ReplaceAll(want, "\n", lineEnd)
-				for _, raw := range [][]byte{[]byte(saved), toUTF16(binary.LittleEndian, saved), toUTF16(binary.BigEndian, saved)} {
-					if got, err := Decode(raw); err != nil || string(got) != want {
-						t.Errorf("Decode(%q) = %q, %v; want %q", raw, got, err, want)
-					}
+	for _, want := range []string{"", "a", "name: café 一 🚀\n\nport: 1\n", strings.Repeat("é🚀\n", 9000)} {
+		for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+			saved := strings.ReplaceAll(want, "\n", lineEnd)
+			marked := "\ufeff" + saved
+			for _, raw := range [][]byte{[]byte(saved), []byte(marked), toUTF16(binary.LittleEndian, marked), toUTF16(binary.BigEndian, marked)} {
+				if got, err := Decode(raw); err != nil || string(got) != want {
+					t.Errorf("Decode(%.40q) = %.40q, %v; want %.40q", raw, got, err, want)
 				}
 			}
 		}
@@ -37,15 +36,19 @@ func TestDecodeAcceptsEveryWayOfSaving(t *testing.T) {
 
 func TestDecodeNamesTheCause(t *testing.T) {
 	for raw, want := range map[string]string{
-		"a\r\ncaf\xe9":                      "line 2: byte 0xE9",
-		"\xff\xfe\x00\x00a\x00\x00\x00":     "UTF-32",
-		"\xff\xfea\x00b":                    "half a character",
-		"\xff\xfe\n\x00\x3d\xd8":            "line 2: the UTF-16 text has an unpaired surrogate",
+		"a\r\ncaf\xe9":         "line 2 is not UTF-8",
+		"\ufeffa\ncaf\xe9 b\n": "line 2 is not UTF-8",
+		strings.Repeat("a line\n", 9000) + "caf\xe9\n": "line 9001 is not UTF-8",
+		"a\x00b\x00":                        "UTF-16 with no byte order mark",
+		"\x00a\x00\xe9":                     "UTF-16 with no byte order mark",
+		"\xff\xfe\x00\x00a\x00\x00\x00":     "line 1 has a NUL byte",
+		"\xff\xfea\x00b":                    "line 1 is damaged UTF-16",
+		"\xff\xfe\n\x00\x3d\xd8":            "line 2 is damaged UTF-16",
 		"a long first line in UTF-8\nb\x00": "line 2 has a NUL byte",
-		"\x1f\x8b\x08":                      "gzip",
+		"\x1f\x8b\x08":                      "line 1 is not UTF-8",
 	} {
 		if _, err := Decode([]byte(raw)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("Decode(%q) fails with %v; want %q", raw, err, want)
+			t.Errorf("Decode(%.40q) fails with %v; want %q", raw, err, want)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import "bytes"
 // hard to see or came with pasting. Otherwise it is empty.
 func YAMLHint(text []byte) string {
 	switch {
-	case hasPrefix(text, "```"):
+	case bytes.HasPrefix(text, []byte("```")):
 		return "; remove the Markdown fence around the text"
 	case bytes.Contains(text, []byte("\n\t")):
 		return "; YAML is indented with spaces, and this file has tabs"
