@@ -1,7 +1,7 @@
 import { CartesianGrid, Line, LineChart, ReferenceDot, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import { clock, dayAndClock, hour, moment, number } from "../format";
 import { axis, grid, threshold, tooltip } from "../ui/chart";
-import type { Guard } from "./guards";
+import type { Guard } from "./guard";
 import type { Wave } from "./rollout";
 
 const mostDots = 40;

@@ -1,20 +1,14 @@
 import { lazy, Suspense } from "react";
-import { type FragmentOf, graphql } from "../api/graphql";
 import { number, sentence } from "../format";
 import { Empty, Loading } from "../ui/panel";
 import { State } from "../ui/state";
 import { Stacked } from "../ui/text";
 import { Ago } from "../ui/time";
-import { bounds, GuardRule } from "./plan-review";
+import type { Guard } from "./guard";
+import { bounds } from "./plan-review";
 import type { Wave } from "./rollout";
 
 const GuardChart = lazy(() => import("./guard-chart"));
-
-export const GuardDetail = graphql(
-  `fragment GuardDetail on RolloutGuard { ...GuardRule verdict readings(last: 120) { at value verdict detail } }`,
-  [GuardRule],
-);
-export type Guard = FragmentOf<typeof GuardDetail>;
 
 export function Guards({ of, waves }: { of: readonly Guard[]; waves: readonly Wave[] }) {
   if (of.length === 0) return <Empty title="No guards">Each wave passes on its bake time alone.</Empty>;
