@@ -40,7 +40,7 @@ type planKey struct {
 // Prepare implements wire.Engine.
 func (e *Engine) Prepare(_ context.Context, request *wire.Request) (wire.Operation, error) {
 	key := planKey{source: source{request.Query, request.OperationName}, planner: e.drawPlanner()}
-	op, err := e.operations.get(key.source, func() (*parsed, int, error) { return e.parse(key.source) })
+	op, err := e.operations.GetOrBuild(key.source, func() (*parsed, int, error) { return e.parse(key.source) })
 	if err != nil {
 		return nil, asRefusal(err)
 	}
@@ -49,7 +49,7 @@ func (e *Engine) Prepare(_ context.Context, request *wire.Request) (wire.Operati
 		return nil, refuse(invalid)
 	}
 	key.choices = e.choices(op.Operation, values, request.Identity)
-	planned, err := e.plans.get(key, func() (*plan.Plan, int, error) {
+	planned, err := e.plans.GetOrBuild(key, func() (*plan.Plan, int, error) {
 		planned, err := key.planner.Plan(plan.Request{Operation: op.Operation, Values: values, Caller: request.Identity, Limits: e.options.Limits})
 		if err != nil {
 			return nil, 0, refuse(err)

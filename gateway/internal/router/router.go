@@ -11,6 +11,7 @@ import (
 	"github.com/rungraph/rungraph/gateway/internal/execute"
 	"github.com/rungraph/rungraph/gateway/internal/plan"
 	"github.com/rungraph/rungraph/gateway/internal/supergraph"
+	"github.com/rungraph/rungraph/internal/kernel/cache"
 	"github.com/rungraph/rungraph/internal/kernel/limits"
 )
 
@@ -40,8 +41,8 @@ type Engine struct {
 	// planners has one for each range of draws that the progressive overrides tell apart.
 	planners   []*plan.Planner
 	executor   *execute.Executor
-	operations *cache[source, *parsed]
-	plans      *cache[planKey, *plan.Plan]
+	operations *cache.Cache[source, *parsed]
+	plans      *cache.Cache[planKey, *plan.Plan]
 }
 
 // New reads a supergraph and connects to its subgraphs.
@@ -54,12 +55,8 @@ func New(supergraphSDL string, options Options) (*Engine, error) {
 	for _, draw := range slices.Concat([]int{0}, super.Percentages) {
 		e.planners = append(e.planners, plan.New(super, draw))
 	}
-	if e.operations, err = newCache[source, *parsed](operationCacheBytes); err != nil {
-		return nil, err
-	}
-	if e.plans, err = newCache[planKey, *plan.Plan](planCacheBytes); err != nil {
-		return nil, err
-	}
+	e.operations = cache.New[source, *parsed](operationCacheBytes)
+	e.plans = cache.New[planKey, *plan.Plan](planCacheBytes)
 	subgraphs := make([]execute.Subgraph, len(super.Subgraphs))
 	for i, subgraph := range super.Subgraphs {
 		if subgraphs[i], err = options.Connect(subgraph.Name, subgraph.URL); err != nil {

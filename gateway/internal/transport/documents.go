@@ -3,13 +3,10 @@ package transport
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"math"
 	"net/http"
 	"strings"
-	"sync"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
-
+	"github.com/rungraph/rungraph/internal/kernel/cache"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
@@ -40,20 +37,16 @@ const entryOverhead = 256
 type documentStore struct {
 	Documents
 	trustedText map[string]bool
-
-	mu        sync.Mutex
-	persisted *simplelru.LRU[persistedKey, string]
-	bytes     int
+	persisted   *cache.Cache[persistedKey, string]
 }
 
-func newDocumentStore(documents Documents) (*documentStore, error) {
+func newDocumentStore(documents Documents) *documentStore {
 	d := &documentStore{Documents: documents, trustedText: make(map[string]bool, len(documents.Trusted))}
 	for _, text := range documents.Trusted {
 		d.trustedText[text] = true
 	}
-	var err error
-	d.persisted, err = simplelru.NewLRU(math.MaxInt, func(_ persistedKey, text string) { d.bytes -= len(text) + entryOverhead })
-	return d, err
+	d.persisted = cache.New[persistedKey, string](documents.PersistedBytes)
+	return d
 }
 
 // resolve fills in p.Query. It returns a hash when the client asks for the query to be persisted.
@@ -101,8 +94,6 @@ func (d *documentStore) lookUp(p *params, hash string) *wire.Refusal {
 	case d.PersistedBytes == 0:
 		return errPersistedOff
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
 	if p.Query, _ = d.persisted.Get(keyOf(p, strings.ToLower(hash))); p.Query == "" {
 		return errPersistedNotFound
 	}
@@ -111,16 +102,7 @@ func (d *documentStore) lookUp(p *params, hash string) *wire.Refusal {
 
 // persist remembers p's query, and forgets the least recently used ones to make room.
 func (d *documentStore) persist(p *params, hash string) {
-	size, key := len(p.Query)+entryOverhead, keyOf(p, hash)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if size > d.PersistedBytes || d.persisted.Contains(key) {
-		return
-	}
-	d.persisted.Add(key, p.Query)
-	for d.bytes += size; d.bytes > d.PersistedBytes; {
-		d.persisted.RemoveOldest()
-	}
+	d.persisted.Put(keyOf(p, hash), p.Query, len(p.Query)+entryOverhead)
 }
 
 func keyOf(p *params, hash string) persistedKey {

@@ -82,14 +82,10 @@ func New(engine wire.Engine, options Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create metrics: %w", err)
 	}
-	documents, err := newDocumentStore(options.Documents)
-	if err != nil {
-		return nil, err
-	}
 	s := &Server{
 		engine:    engine,
 		options:   options,
-		documents: documents,
+		documents: newDocumentStore(options.Documents),
 		tenants:   newTenants(options.Limits, telemetry),
 		telemetry: telemetry,
 		outOfTime: exceeded(http.StatusGatewayTimeout, "the operation's running time", "time", options.Limits.Time),

@@ -1,20 +1,19 @@
 package engine
 
 import (
-	"sync"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/validator"
 
+	"github.com/rungraph/rungraph/internal/kernel/cache"
 	"github.com/rungraph/rungraph/internal/kernel/limits"
 )
 
 // A parsed document is some tens of times the size of its text.
 const (
 	cachedTextBytes = 256 << 10
-	cachedDocuments = 1024
+	// shortestText is what a shorter query counts as, which bounds the number of documents.
+	shortestText = 256
 )
 
 // document is a valid query, which any number of requests can share.
@@ -28,23 +27,15 @@ type document struct {
 type documents struct {
 	schema *ast.Schema
 	limits limits.Limits
-
-	mu     sync.Mutex
-	recent *simplelru.LRU[string, *document]
-	bytes  int
+	recent *cache.Cache[string, *document]
 }
 
 func newDocuments(schema *ast.Schema, bounds limits.Limits) *documents {
-	d := &documents{schema: schema, limits: bounds}
-	d.recent, _ = simplelru.NewLRU(cachedDocuments, func(query string, _ *document) { d.bytes -= len(query) }) // fails only for no size
-	return d
+	return &documents{schema: schema, limits: bounds, recent: cache.New[string, *document](cachedTextBytes)}
 }
 
 func (d *documents) get(query string) (*document, gqlerror.List) {
-	d.mu.Lock()
-	doc, ok := d.recent.Get(query)
-	d.mu.Unlock()
-	if ok {
+	if doc, ok := d.recent.Get(query); ok {
 		return doc, nil
 	}
 	parsed, err := d.limits.Parse(query)
@@ -54,17 +45,9 @@ func (d *documents) get(query string) (*document, gqlerror.List) {
 	if errs := limits.Validate(d.schema, parsed); len(errs) > 0 {
 		return nil, errs
 	}
-	doc = &document{QueryDocument: parsed}
+	doc := &document{QueryDocument: parsed}
 	doc.keepDigits(d.schema)
-
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(query) <= cachedTextBytes/4 && !d.recent.Contains(query) {
-		d.recent.Add(query, doc)
-		for d.bytes += len(query); d.bytes > cachedTextBytes; {
-			d.recent.RemoveOldest()
-		}
-	}
+	d.recent.Put(query, doc, max(len(query), shortestText))
 	return doc, nil
 }
 

@@ -119,13 +119,19 @@ func TestCompileLoadsNothing(t *testing.T) {
 
 func TestCacheIsBounded(t *testing.T) {
 	cache := NewCache()
-	var last *Schema
-	for i := range cachedSchemas + 10 {
-		last, _ = cache.Compile(graph.JSON(fmt.Sprintf(`{"minimum":%d}`, i)))
+	compile := func(i int) *Schema {
+		schema, err := cache.Compile(graph.JSON(fmt.Sprintf(`{"minimum":%d}`, i)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return schema
 	}
-	again, err := cache.Compile(graph.JSON(fmt.Sprintf(`{"minimum":%d}`, cachedSchemas+9)))
-	if err != nil || again != last || cache.schemas.Len() != cachedSchemas {
-		t.Errorf("the cache holds %d; reused: %t; error: %v", cache.schemas.Len(), again == last, err)
+	var schemas []*Schema
+	for i := range cachedSchemaBytes/shortestSchema + 1 {
+		schemas = append(schemas, compile(i))
+	}
+	if compile(1) != schemas[1] || compile(0) == schemas[0] {
+		t.Error("the cache does not keep just the most recent schemas")
 	}
 }
 

@@ -7,18 +7,20 @@ import (
 	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
 	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/kernel/cache"
 )
 
 const (
 	maxSchemaBytes = 128 << 10
-	cachedSchemas  = 512
+	// The cache counts a schema as its text, and a short one as shortestSchema.
+	cachedSchemaBytes = 4 << 20
+	shortestSchema    = 8 << 10
 	// base is where a schema is taken to live, so that a relative reference reaches the loader.
 	base     = "tool://schemas/"
 	location = base + "input"
@@ -145,23 +147,17 @@ func ofAlternatives(at []string, causes []Problem) Problem {
 }
 
 // Cache keeps the schemas that were used last. Its key is their content, so it is never stale.
-type Cache struct{ schemas *lru.Cache[string, *Schema] }
+type Cache struct{ schemas *cache.Cache[string, *Schema] }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	schemas, _ := lru.New[string, *Schema](cachedSchemas) // fails only for a size below 1
-	return &Cache{schemas}
+	return &Cache{cache.New[string, *Schema](cachedSchemaBytes)}
 }
 
 // Compile is the package's Compile, done once for each schema that stays in use.
 func (c *Cache) Compile(text graph.JSON) (*Schema, error) {
-	key := Hash(text)
-	if schema, ok := c.schemas.Get(key); ok {
-		return schema, nil
-	}
-	schema, err := Compile(text)
-	if err == nil {
-		c.schemas.Add(key, schema)
-	}
-	return schema, err
+	return c.schemas.GetOrBuild(Hash(text), func() (*Schema, int, error) {
+		schema, err := Compile(text)
+		return schema, max(len(text), shortestSchema), err
+	})
 }

@@ -1,4 +1,4 @@
-package router
+package cache
 
 import (
 	"errors"
@@ -8,18 +8,15 @@ import (
 )
 
 func TestCacheIsBoundedInBytes(t *testing.T) {
-	c, err := newCache[int, int](100)
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := New[int, int](100)
 	isKept := func(key, bytes int, failure error) bool {
 		kept := true
-		value, err := c.get(key, func() (int, int, error) {
+		value, err := c.GetOrBuild(key, func() (int, int, error) {
 			kept = false
 			return key, bytes, failure
 		})
-		if value != key || !errors.Is(err, failure) || c.bytes > 100 {
-			t.Fatalf("get(%d) = %d, %v, with %d bytes kept", key, value, err, c.bytes)
+		if value != key || !errors.Is(err, failure) || c.size > 100 {
+			t.Fatalf("get(%d) = %d, %v, with %d bytes kept", key, value, err, c.size)
 		}
 		return kept
 	}
@@ -42,15 +39,12 @@ func TestCacheIsBoundedInBytes(t *testing.T) {
 
 func TestConcurrentMissesBuildOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, err := newCache[string, int](100)
-		if err != nil {
-			t.Fatal(err)
-		}
+		c := New[string, int](100)
 		var group sync.WaitGroup
 		builds, release := 0, make(chan struct{})
 		for range 20 {
 			group.Go(func() {
-				value, err := c.get("board", func() (int, int, error) {
+				value, err := c.GetOrBuild("board", func() (int, int, error) {
 					builds++
 					<-release
 					return 7, 1, nil
@@ -66,4 +60,22 @@ func TestConcurrentMissesBuildOnce(t *testing.T) {
 			t.Errorf("built %d times", builds)
 		}
 	})
+}
+
+func TestPutReplacesAValueAndItsSize(t *testing.T) {
+	c := New[string, int](100)
+	c.Put("other", 0, 50)
+	for value := range 10 {
+		c.Put("key", value, 50)
+	}
+	if _, ok := c.Get("other"); !ok {
+		t.Error("a replaced value still takes room")
+	}
+	if value, _ := c.Get("key"); value != 9 {
+		t.Errorf("got %d, not the last value", value)
+	}
+	c.Put("key", 10, 51)
+	if value, ok := c.Get("key"); ok {
+		t.Errorf("got %d after a value that is too large to keep", value)
+	}
 }
