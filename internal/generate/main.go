@@ -15,15 +15,16 @@ const module = "github.com/rungraph/rungraph"
 
 func main() {
 	sqlOnly := flag.Bool("sql", false, "write only the migrations")
+	unpatched := flag.Bool("unpatched", false, "leave gqlgen's output as it is, for the test that compares the two")
 	flag.Parse()
 	log.SetOutput(io.Discard) // gqlgen logs every field that gets a resolver
-	if err := run(flag.Args(), *sqlOnly); err != nil {
+	if err := run(flag.Args(), *sqlOnly, *unpatched); err != nil {
 		fmt.Fprintln(os.Stderr, "generate:", err)
 		os.Exit(1)
 	}
 }
 
-func run(services []string, sqlOnly bool) error {
+func run(services []string, sqlOnly, unpatched bool) error {
 	if len(services) == 0 {
 		dirs, err := filepath.Glob("migrations/*/sqlserver")
 		if err != nil {
@@ -36,7 +37,7 @@ func run(services []string, sqlOnly bool) error {
 	for _, service := range services {
 		err := translateMigrations(service)
 		if err == nil && !sqlOnly {
-			err = generateSubgraph(service)
+			err = generateSubgraph(service, unpatched)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", service, err)

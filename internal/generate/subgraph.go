@@ -17,7 +17,7 @@ var extension = regexp.MustCompile(`(?m)^extend type (\w+)`)
 
 // generateSubgraph runs gqlgen with the shared options and one subgraph's paths. Types bind by
 // name to those of the subgraph's domain package.
-func generateSubgraph(service string) error {
+func generateSubgraph(service string, unpatched bool) error {
 	root := path.Join("subgraphs", service)
 	out := path.Join(root, "internal/gql")
 	own, err := filepath.Glob(path.Join(root, "*.graphqls"))
@@ -57,8 +57,9 @@ func generateSubgraph(service string) error {
 	if err := config.CompleteConfig(cfg); err != nil {
 		return fmt.Errorf("gqlgen.yml: %w", err)
 	}
-	if err := api.Generate(cfg); err != nil {
+	var counted census
+	if err := api.Generate(cfg, api.AddPlugin(&counted)); err != nil || unpatched {
 		return err
 	}
-	return useRounds(cfg.Exec.Filename, cfg.Federation.Filename)
+	return counted.useRounds(cfg.Exec.Filename, cfg.Federation.Filename)
 }

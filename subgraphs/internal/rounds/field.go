@@ -2,6 +2,7 @@ package rounds
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -12,6 +13,9 @@ import (
 
 // setAside is the value of a field whose resolver must run again.
 var setAside graphql.Marshaler = new(graphql.Array)
+
+// errSwallowed exposes, on its first use, a resolver that would pass off a failed read as an answer.
+var errSwallowed = errors.New("the resolver dropped the error of a load call")
 
 type (
 	describer = func(context.Context, graphql.CollectedField) (*graphql.FieldContext, error)
@@ -24,7 +28,7 @@ func Field[T any](ctx context.Context, _ *graphql.OperationContext, field graphq
 	marshal func(context.Context, ast.SelectionSet, T) graphql.Marshaler, _, _ bool,
 ) graphql.Marshaler {
 	if middleware != nil {
-		panic("resolve: a directive of " + field.Name + " needs skip_runtime")
+		panic("rounds: a directive of " + field.Name + " needs skip_runtime")
 	}
 	return resolveField(ctx, field, describe, resolve, func(ctx context.Context, value any) graphql.Marshaler {
 		return marshal(ctx, field.Selections, value.(T))
@@ -57,10 +61,13 @@ func resolveField(ctx context.Context, field graphql.CollectedField, describe de
 
 	errorsBefore := len(r.Errors)
 	if !mayWait {
+		r.reported = false
 		r.round.Begin()
 	}
 	value, err := resolve(at)
 	switch complete := r.round.End(); {
+	case !complete && err == nil && !r.reported:
+		return fail(at, errSwallowed)
 	case !complete:
 		r.Errors = r.Errors[:errorsBefore]
 		return setAside

@@ -31,7 +31,7 @@ func NoDeferring(context.Context) graphql.DeferredGroup { return graphql.Deferre
 // unresolved holds a field's slot until Dispatch.
 type unresolved func(context.Context) graphql.Marshaler
 
-func (unresolved) MarshalGQL(io.Writer) { panic("resolve: an object was not dispatched") }
+func (unresolved) MarshalGQL(io.Writer) { panic("rounds: an object was not dispatched") }
 
 // ResolveConcurrently takes a field that may be set aside.
 func (o *Object) ResolveConcurrently(_ *graphql.OperationContext, _ *graphql.DeferredGroup, i int, _, _ bool, resolve func(context.Context) graphql.Marshaler) {

@@ -4,7 +4,7 @@
 // is set aside, the round's keys are read together, and the resolver runs again.
 //
 // So a resolver of anything but a mutation may run several times, and must have no effects. It must
-// not change its arguments, or use package load from another goroutine.
+// return the error of a load call, and must not change its arguments or load from another goroutine.
 package rounds
 
 import (
@@ -41,6 +41,8 @@ type Response struct {
 	arguments map[*ast.Field]map[string]any
 	// lastTry is set while the next resolver must not be set aside, and dropped once over budget.
 	lastTry, dropped bool
+	// reported is set when a try hands its miss to gqlgen, as _entities does, and does not return it.
+	reported bool
 }
 
 // waiting is a field that has been set aside.
@@ -55,7 +57,7 @@ type waiting struct {
 func Begin(ctx context.Context, policy Policy, recovered graphql.RecoverFunc) (context.Context, *Response) {
 	r := &Response{policy: policy}
 	ctx = graphql.WithResponseContext(r.round.In(ctx), func(ctx context.Context, err error) *gqlerror.Error {
-		if !r.round.Missed() {
+		if r.reported = r.round.Missed(); !r.reported {
 			r.Errors = append(r.Errors, policy.Present(ctx, err))
 			r.spend(0, errorBytes)
 		}

@@ -22,7 +22,7 @@ import (
 
 var schema = gqlparser.MustLoadSchema(&ast.Source{Input: `
 	type Query { n: Int, child: Query, sureChild: Query!, children: [Query], sureChildren: [Query!]
-		odd: Int, sureOdd: Int!, panics: Int, restless: Int }`})
+		odd: Int, sureOdd: Int!, panics: Int, restless: Int, swallows: Int }`})
 
 // tree resolves the schema as generated code would. A node is a number, whose children are the next ones.
 type tree struct {
@@ -50,6 +50,10 @@ func (t *tree) load(ctx context.Context, n int) (int, error) {
 }
 
 func (t *tree) value(ctx context.Context, name string, n int) (any, error) {
+	if name == "swallows" {
+		value, _ := t.load(ctx, -1)
+		return value, nil
+	}
 	if name == "restless" {
 		t.tries++
 		return t.load(ctx, 100+t.tries)
@@ -126,6 +130,12 @@ func TestEachRoundIsOneBatchOfTheKeysThatAreNew(t *testing.T) {
 
 func TestAResolverThatAlwaysAsksForMoreEnds(t *testing.T) {
 	if got, _ := run(t, `{ restless }`); got != `{"restless":108}` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAResolverThatSwallowsTheErrorOfALoadFails(t *testing.T) {
+	if got, _ := run(t, `{ n swallows }`); got != `{"n":0,"swallows":null} swallows: the resolver dropped the error of a load call` {
 		t.Errorf("got %s", got)
 	}
 }
