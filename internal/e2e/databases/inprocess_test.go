@@ -1,6 +1,7 @@
 package databases_test
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -85,8 +86,10 @@ func newGateway(t *testing.T, options gateway.Options) (*gateway.Gateway, *ast.S
 	return g, gqlparser.MustLoadSchema(&ast.Source{Input: g.ClientSchema()})
 }
 
+// admin is of the tenant acme, unless the subject ends in @ and another.
 func admin(subject string) *wire.Identity {
-	return &wire.Identity{Tenant: "acme", Subject: subject, Roles: []string{"admin"}, Expires: time.Now().Add(time.Hour)}
+	subject, tenant, _ := strings.Cut(subject, "@")
+	return &wire.Identity{Tenant: cmp.Or(tenant, "acme"), Subject: subject, Roles: []string{"admin"}, Expires: time.Now().Add(time.Hour)}
 }
 
 func (p *product) post(handler http.Handler, path, body string, header http.Header) *httptest.ResponseRecorder {

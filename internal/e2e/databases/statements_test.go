@@ -45,6 +45,10 @@ type statementLog struct {
 	seeks map[string]sentStatement
 }
 
+func newStatementLog() *statementLog {
+	return &statementLog{shapes: map[string]map[string]bool{}, seeks: map[string]sentStatement{}}
+}
+
 func (l *statementLog) during(s step) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -96,7 +100,7 @@ func TestEveryStatement(t *testing.T) {
 	if dbtest.Dialect() == ddl.Postgres {
 		runs = 1500 // enough for its planner to care
 	}
-	log := &statementLog{shapes: map[string]map[string]bool{}, seeks: map[string]sentStatement{}}
+	log := newStatementLog()
 	runWorkload(t, url, runs, log)
 	if dbtest.Dialect() != ddl.SQLite {
 		return // other data and other GUID orders take other branches
