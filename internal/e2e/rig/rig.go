@@ -137,6 +137,24 @@ func (r *Rig) Run(args ...string) string {
 	return stdout
 }
 
+// Shell runs a script that must succeed, with the program on its PATH as rungraph. It returns the output.
+func (r *Rig) Shell(script string) string {
+	r.t.Helper()
+	program, bin := r.command(r.t.Context(), nil), r.t.TempDir()
+	if err := os.Symlink(program.Path, filepath.Join(bin, "rungraph")); err != nil {
+		r.t.Fatal(err)
+	}
+	var log bytes.Buffer
+	shell := exec.CommandContext(r.t.Context(), "sh", "-ec", script)
+	shell.Dir, shell.Stderr = r.t.TempDir(), &log
+	shell.Env = append(program.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	output, err := shell.Output()
+	if err != nil {
+		r.t.Fatalf("the script failed: %v\n%s%s", err, output, &log)
+	}
+	return string(output)
+}
+
 // Eventually waits until something holds that no signal announces.
 func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()

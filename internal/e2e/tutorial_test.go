@@ -1,0 +1,39 @@
+package e2e_test
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rungraph/rungraph/internal/e2e/rig"
+)
+
+var fenced = regexp.MustCompile("(?ms)^```(sh|text)\n(.*?)^```")
+
+// The page's first block starts the server. The other sh blocks must print its text blocks.
+func TestTheTutorialPrintsWhatItShows(t *testing.T) {
+	for _, tool := range []string{"sh", "curl", "jq"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skip(err)
+		}
+	}
+	page, err := os.ReadFile("../../docs/tutorial.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks := fenced.FindAllStringSubmatch(string(page), -1)
+	r := rig.New(t)
+	server := r.Start(strings.Fields(blocks[0][2])[1:]...)
+	text := map[string]string{}
+	for _, block := range blocks[1:] {
+		text[block[1]] += block[2]
+	}
+	printed := r.Shell(strings.ReplaceAll(text["sh"], "http://127.0.0.1:4000", server.URL))
+	if diff := cmp.Diff(text["text"], printed); diff != "" || printed == "" {
+		t.Errorf("(-shown +printed):\n%s", diff)
+	}
+}
