@@ -45,3 +45,9 @@ models:
     model: github.com/rungraph/rungraph/subgraphs/internal/command.HistoryEntry
   Retention:
     model: github.com/rungraph/rungraph/subgraphs/internal/retention.Periods
+  FeedEntry:
+    model: github.com/rungraph/rungraph/subgraphs/internal/feed.Entry
+  FeedPage:
+    model: github.com/rungraph/rungraph/subgraphs/internal/feed.Page
+  FeedHead:
+    model: github.com/rungraph/rungraph/subgraphs/internal/feed.Head

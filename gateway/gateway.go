@@ -73,6 +73,11 @@ func New(supergraph string, options Options) (*Gateway, error) {
 // ServeHTTP answers GraphQL requests and WebSocket upgrades, on any path.
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) { g.server.ServeHTTP(w, r) }
 
+// Prepare makes the gateway an Engine, for callers in its own process. It trusts the request's Identity.
+func (g *Gateway) Prepare(ctx context.Context, request *Request) (Operation, error) {
+	return g.current.Prepare(ctx, request)
+}
+
 // Reload serves another supergraph from now on. Requests and subscriptions that have begun go on
 // with the one they began with. After an error, the old supergraph is still served.
 func (g *Gateway) Reload(supergraph string) error {

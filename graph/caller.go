@@ -20,6 +20,8 @@ type Caller struct {
 	Tenant  string
 	Subject string
 	Roles   []Role
+	// Service is set for another service's background work.
+	Service bool
 }
 
 // Can reports whether the caller has one of the roles. An admin has them all.

@@ -104,7 +104,7 @@ func (c clauses) comparand(column *column, value any) (text string, ok bool) {
 	if c.name == ddl.SQLServer && value != nil {
 		return c.sqlServerComparand(column, value), true
 	}
-	return c.literal(value), value != nil
+	return c.literal(c.storable(value)), value != nil
 }
 
 func (c clauses) cond(cond Cond) string {

@@ -12,6 +12,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
@@ -91,6 +92,8 @@ type DB struct {
 	binding  *binding
 	// shadows serve Config.ObserveAsSQLServer.
 	shadows []*binding
+	// inserted holds the functions of OnInsert, by row type.
+	inserted sync.Map
 }
 
 // Service returns the tables of the named service.
@@ -122,11 +125,14 @@ func (db *DB) Attached() bool { return db.database.config.Attach }
 // Now returns the time, in UTC and to the microsecond, which every dialect can store.
 func (db *DB) Now() time.Time { return db.database.config.Now().UTC().Truncate(time.Microsecond) }
 
+// NoTenant owns the rows that a service keeps about itself. No token can name it.
+const NoTenant = "*"
+
 // Empty reports whether the service has no row of any tenant.
 func (db *DB) Empty(ctx context.Context) (bool, error) {
 	for _, table := range db.binding.schema.Tables {
 		filled, err := query(ctx, db.AcrossTenants(), table.Name, func(b *binding) (string, error) {
-			return "SELECT CASE WHEN EXISTS (SELECT 1 FROM " + b.tableName(table.Name) + ") THEN 1 ELSE 0 END", nil
+			return "SELECT CASE WHEN EXISTS (SELECT 1 FROM " + b.tableName(table.Name) + ` WHERE "TenantId" <> '` + NoTenant + "') THEN 1 ELSE 0 END", nil
 		}, scanValue[bool])
 		if err != nil || filled[0] {
 			return false, err

@@ -34,7 +34,7 @@ func (b *binding) bindValues(c *column) {
 		read = readTime
 	case ddl.RowVersion:
 		read = readRowVersion
-	case ddl.Float:
+	case ddl.BigInt, ddl.Float:
 		c.field.Append = func(gen schema.QueryGen, text []byte, v reflect.Value) []byte {
 			return gen.Append(text, b.storable(plain(v.Interface())))
 		}

@@ -21,8 +21,18 @@ func Insert[T Row](ctx context.Context, w Writer, rows ...*T) error {
 	return insertRows(ctx, w.transaction(), reflect.ValueOf(rows))
 }
 
+// OnInsert has f called after each of this process's commits that added rows of T. It replaces an earlier f.
+func OnInsert[T Row](db *DB, f func()) { db.inserted.Store(reflect.TypeFor[T](), f) }
+
 func insertRows(ctx context.Context, tx *Tx, rows reflect.Value) error {
-	t := tx.db.binding.table(rows.Type().Elem().Elem())
+	if rows.Len() == 0 {
+		return nil
+	}
+	rowType := rows.Type().Elem().Elem()
+	if f, ok := tx.db.inserted.Load(rowType); ok {
+		tx.AfterCommit(f.(func()))
+	}
+	t := tx.db.binding.table(rowType)
 	var names []string
 	for _, column := range t.columns {
 		if column.Type != ddl.RowVersion {

@@ -1,13 +1,19 @@
 package main
 
 import (
-	"path/filepath"
+	"os"
+	"path"
+	"strings"
 
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 func translateMigrations(service string) error {
 	sources, err := ddl.Migrations(service, ddl.SQLServer)
+	if err != nil {
+		return err
+	}
+	released, err := os.ReadFile("migrations/released.sum")
 	if err != nil {
 		return err
 	}
@@ -18,8 +24,11 @@ func translateMigrations(service string) error {
 			return err
 		}
 		for _, dialect := range []ddl.Dialect{ddl.Postgres, ddl.SQLite} {
-			path := filepath.Join("migrations", service, string(dialect), source.File)
-			if err := write(path, ddl.Translate(source, changes, dialect)); err != nil {
+			name := path.Join(service, string(dialect), source.File)
+			if strings.Contains(string(released), "  "+name) { // so that a better translator cannot change it
+				continue
+			}
+			if err := write(path.Join("migrations", name), ddl.Translate(source, changes, dialect)); err != nil {
 				return err
 			}
 		}

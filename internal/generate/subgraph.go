@@ -36,6 +36,9 @@ func generateSubgraph(service string, unpatched bool) error {
 		return err
 	}
 
+	if err := writeFeed(out, service); err != nil {
+		return err
+	}
 	options, err := os.ReadFile("gqlgen.yml")
 	if err != nil {
 		return err
@@ -58,7 +61,7 @@ func generateSubgraph(service string, unpatched bool) error {
 		return fmt.Errorf("gqlgen.yml: %w", err)
 	}
 	var counted census
-	if err := api.Generate(cfg, api.AddPlugin(&counted)); err != nil || unpatched {
+	if err := api.Generate(cfg, api.AddPlugin(&counted), api.AddPlugin(feedResolvers{service})); err != nil || unpatched {
 		return err
 	}
 	return counted.useRounds(cfg.Exec.Filename, cfg.Federation.Filename)

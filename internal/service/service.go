@@ -7,8 +7,11 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/rungraph/rungraph/internal/kernel/auth"
 	"github.com/rungraph/rungraph/internal/kernel/limits"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/service/job"
+	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/store"
 )
@@ -36,6 +39,10 @@ type Env struct {
 	// Settings decodes the service's own section of the config file over the defaults in a struct
 	// with yaml tags. An unknown key is an error that names its line.
 	Settings func(into any) error
+	// Peers asks other services. Its methods say so if they cannot.
+	Peers *peers.Client
+	// Secret is what the deployment's processes share. Its methods say so if there is none.
+	Secret auth.Secret
 }
 
 // Instance is a service that is ready to answer.
@@ -44,9 +51,8 @@ type Instance struct {
 	Engine wire.Engine
 	// Routes are further handlers, by http.ServeMux pattern. They do their own authentication.
 	Routes map[string]http.Handler
-	// Work runs the service's background work until ctx ends. It may be nil. It is called on an
-	// attached database too.
-	Work func(ctx context.Context)
+	Jobs   []job.Job
+	Gauges []Gauge
 }
 
 // Purged counts the rows of one kind that were past their period. Their children went with them.

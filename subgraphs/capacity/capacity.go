@@ -2,11 +2,10 @@
 package capacity
 
 import (
-	"context"
 	"fmt"
-	"time"
 
 	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/gql"
@@ -15,9 +14,6 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/seed"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
 )
-
-// sweepPause bounds how long a waiter stays in the queue after an expiry has made room for it.
-const sweepPause = 500 * time.Millisecond
 
 // New returns the service.
 func New() service.Service {
@@ -40,15 +36,8 @@ func open(env service.Env) (*service.Instance, error) {
 		return nil, fmt.Errorf("the capacity settings: %w", err)
 	}
 	r := repo.New(env.DB, policy)
-	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}))
-	work := func(ctx context.Context) {
-		for _, gauge := range r.Gauges() {
-			defer gauge.Observe(env.Log)()
-		}
-		if !env.DB.Attached() {
-			service.Every(ctx, env.Log, "expiring and admitting leases", sweepPause, r.Sweep)
-		}
-		<-ctx.Done()
-	}
-	return &service.Instance{Engine: e, Work: work}, err
+	return engine.Open(env, engine.Parts{
+		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
+		Feed:   r.Feed, Jobs: []job.Job{r.Sweeping()}, Gauges: r.Gauges(),
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/compute/internal/resolver"
 	"github.com/rungraph/rungraph/subgraphs/compute/internal/seed"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
+	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 )
 
 // New returns the service.
@@ -34,6 +35,8 @@ func open(env service.Env) (*service.Instance, error) {
 	if err := r.Policy.Check(); err != nil {
 		return nil, fmt.Errorf("the compute settings: %w", err)
 	}
-	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}))
-	return &service.Instance{Engine: e}, err
+	return engine.Open(env, engine.Parts{
+		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
+		Feed:   feed.New(env.DB, feed.Types{"pool": "ComputePool", "placement": "Placement"}),
+	})
 }

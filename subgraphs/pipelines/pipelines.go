@@ -7,6 +7,7 @@ import (
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
+	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/gql"
 	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/repo"
@@ -35,6 +36,11 @@ func open(env service.Env) (*service.Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(repo.Repo{DB: env.DB})}))
-	return &service.Instance{Engine: e, Routes: map[string]http.Handler{webhook.Route: hooks}}, err
+	return engine.Open(env, engine.Parts{
+		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(repo.Repo{DB: env.DB})}),
+		Feed: feed.New(env.DB, feed.Types{
+			"proposal": "ChangeProposal", "pipelineRun": "PipelineRun", "webhookEndpoint": "WebhookEndpoint", "webhookDelivery": "WebhookDelivery",
+		}),
+		Routes: map[string]http.Handler{webhook.Route: hooks},
+	})
 }

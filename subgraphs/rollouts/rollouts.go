@@ -7,6 +7,7 @@ import (
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
+	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/gql"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/live"
@@ -39,8 +40,13 @@ func open(env service.Env) (*service.Instance, error) {
 	if err := settings.Prometheus.Check(); err != nil {
 		return nil, fmt.Errorf("the rollouts settings: %w", err)
 	}
-	streams := live.New(env.DB, env.Limits.QueuedEvents)
-	r := repo.Repo{DB: env.DB, CanQuery: settings.Prometheus.Has, Changed: streams.Wake}
-	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r, streams)}))
-	return &service.Instance{Engine: e, Work: work.Worker{Repo: r, Prometheus: settings.Prometheus, Log: env.Log}.Run}, err
+	changes := feed.New(env.DB, feed.Types{"rollout": "Rollout", "product": "RolloutProduct"})
+	streams := live.New(env.DB, changes.Waker("Rollout"), env.Limits.QueuedEvents)
+	r := repo.Repo{DB: env.DB, CanQuery: settings.Prometheus.Has, Reported: streams.Wake}
+	return engine.Open(env, engine.Parts{
+		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r, streams)}),
+		Feed:   changes,
+		Jobs:   work.Worker{Repo: r, Prometheus: settings.Prometheus, Log: env.Log}.Jobs(),
+		Gauges: []service.Gauge{work.Unfinished(env.DB)},
+	})
 }

@@ -64,7 +64,7 @@ func TestAttachedToAnotherApplicationsRows(t *testing.T) {
 	w.agent.request("k").Failed("READ_ONLY")
 	w.admin.register().Failed("READ_ONLY")
 	w.admin.act("invocationCancel", foreignID(1), "").Failed("READ_ONLY")
-	if sent := w.Statements(func() { w.Work(t.Context()) }); len(sent) > 0 {
+	if sent := w.Statements(func() { w.RunWork() }); len(sent) > 0 {
 		t.Errorf("the background work sent %v", sent)
 	}
 }

@@ -2,21 +2,17 @@
 package tools
 
 import (
-	"context"
-	"time"
-
 	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
+	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/gql"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/repo"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/resolver"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/seed"
 )
-
-// sweepPause only delays the stored state and its history entry: reads see a timeout at once.
-const sweepPause = time.Second
 
 // New returns the service.
 func New() service.Service {
@@ -36,14 +32,13 @@ func open(env service.Env) (*service.Instance, error) {
 		return nil, err
 	}
 	r := repo.New(env.DB)
-	e, err := engine.New(env, gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}))
-	return &service.Instance{Engine: e, Work: func(ctx context.Context) {
-		if env.DB.Attached() {
-			return // nothing may be written, and the gauges would scan tables that lack our indexes
-		}
-		for _, gauge := range r.Gauges() {
-			defer gauge.Observe(env.Log)()
-		}
-		service.Every(ctx, env.Log, "time out tool calls", sweepPause, r.TimeOutCalls)
-	}}, err
+	parts := engine.Parts{
+		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
+		Feed:   feed.New(env.DB, feed.Types{"tool": "Tool", "invocation": "ToolInvocation", "sandbox": "SandboxLease"}),
+		Jobs:   []job.Job{r.TimingOut()},
+	}
+	if !env.DB.Attached() { // where the gauges would scan tables that lack our indexes
+		parts.Gauges = r.Gauges()
+	}
+	return engine.Open(env, parts)
 }

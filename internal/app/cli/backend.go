@@ -11,6 +11,7 @@ import (
 
 	"github.com/rungraph/rungraph/internal/app/config"
 	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/store"
 )
 
@@ -90,6 +91,7 @@ func (p *program) openService(s service.Service, pool *store.Database) (*openSer
 	section, asked := p.config.Services[s.Name], false
 	instance, err := s.Open(service.Env{
 		DB: db, Log: p.log.With("service", s.Name), Limits: p.config.Gateway.Limits,
+		Peers: peers.New(s.Name, p.toGateway, p.config.Secret()), Secret: p.config.Secret(),
 		Settings: func(into any) error {
 			asked = true
 			return section.Settings(into)

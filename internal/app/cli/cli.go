@@ -15,6 +15,7 @@ import (
 	"github.com/rungraph/rungraph/internal/app/assembly"
 	"github.com/rungraph/rungraph/internal/app/config"
 	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/peers"
 )
 
 // program is one run of a command.
@@ -27,6 +28,8 @@ type program struct {
 	configPath string
 	config     *config.Config
 	log        *slog.Logger
+	// toGateway is how the services ask each other. It is nil if they cannot.
+	toGateway peers.Transport
 }
 
 // Main runs the process's command line, and returns its exit status.

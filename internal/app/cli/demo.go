@@ -37,7 +37,7 @@ func (p *program) demoCommand() *cobra.Command {
 				return err
 			}
 			// The demo gives its tokens away, so it never signs with a key that a real server uses.
-			p.config.Auth.LocalKey, p.config.Auth.KeyFile = true, ""
+			p.config.Auth.LocalKey, p.config.Auth.KeyFile, p.config.Secrets.KeyFile = true, "", ""
 			if p.config.Data == "" {
 				if p.config.Data, err = os.MkdirTemp("", "rungraph-demo-"); err != nil {
 					return err

@@ -13,7 +13,6 @@ import (
 	"github.com/rungraph/rungraph/internal/app/listen"
 	"github.com/rungraph/rungraph/internal/kernel/telemetry"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
-	"github.com/rungraph/rungraph/internal/service"
 )
 
 // flushTimeout is how long a stopping process waits for its last spans to be sent.
@@ -141,15 +140,11 @@ func urlOf(listener net.Listener) string {
 
 func (p *program) startWork(ctx context.Context, b *backend, running *sync.WaitGroup) {
 	for _, s := range b.services {
-		if s.Work != nil {
-			running.Go(func() { s.Work(ctx) })
-		}
+		log := p.log.With("service", s.Name)
 		if every := p.config.Purge.Every; every > 0 {
-			log := p.log.With("service", s.Name)
-			running.Go(func() {
-				service.Every(ctx, log, "purge", every, func(ctx context.Context) error { return purgeAndLog(ctx, s, log) })
-			})
+			s.Jobs = append(s.Jobs, purgeJob(s, every, log))
 		}
+		running.Go(func() { s.Work(ctx, s.db, log) })
 	}
 }
 

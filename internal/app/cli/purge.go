@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
 )
 
@@ -68,12 +70,14 @@ func (p *program) requireFiles() error {
 	return nil
 }
 
-func purgeAndLog(ctx context.Context, s *openService, log *slog.Logger) error {
-	kinds, err := s.Purge(ctx, s.db, false)
-	for _, kind := range kinds {
-		if kind.Rows > 0 {
-			log.InfoContext(ctx, "purged", "kind", kind.Kind, "rows", kind.Rows)
+func purgeJob(s *openService, every time.Duration, log *slog.Logger) job.Job {
+	return job.Job{Name: "purging", Every: every, Claim: time.Minute, Due: job.Always(func(ctx context.Context) error {
+		kinds, err := s.Purge(ctx, s.db, false)
+		for _, kind := range kinds {
+			if kind.Rows > 0 {
+				log.InfoContext(ctx, "purged", "kind", kind.Kind, "rows", kind.Rows)
+			}
 		}
-	}
-	return err
+		return err
+	})}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rungraph/rungraph/gateway"
 	"github.com/rungraph/rungraph/internal/app/pages"
 	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/web"
 )
 
@@ -41,6 +42,8 @@ func (p *program) buildWhole(ctx context.Context, h *host, site pages.Options) e
 	local := slices.DeleteFunc(slices.Clone(p.services), func(s service.Service) bool {
 		return p.config.Gateway.Subgraphs[s.Name].URL != ""
 	})
+	var g *gateway.Gateway
+	p.toGateway = peers.InMemory(func() gateway.Engine { return g })
 	options, err := p.buildBackend(ctx, h, local)
 	if err != nil {
 		return err
@@ -53,7 +56,8 @@ func (p *program) buildWhole(ctx context.Context, h *host, site pages.Options) e
 	if h.pages, err = pages.Handler(web.Files(), site); err != nil {
 		return err
 	}
-	h.graphql, err = gateway.New(supergraph, options)
+	g, err = gateway.New(supergraph, options)
+	h.graphql = g
 	return err
 }
 
@@ -79,6 +83,9 @@ func (p *program) subgraphCommand() *cobra.Command {
 			at := slices.Index(p.serviceNames(), args[0])
 			if at < 0 {
 				return fmt.Errorf("there is no subgraph %.12q; the subgraphs are %s", args[0], names)
+			}
+			if p.config.GatewayURL != "" {
+				p.toGateway = peers.OverHTTP(p.config.GatewayURL, p.config.Gateway.Limits.ResponseBytes)
 			}
 			ctx := command.Context()
 			return p.runServer(ctx, "rungraph-"+args[0], servicesHeadroom, func(h *host) error {

@@ -58,7 +58,14 @@ func (p *program) tokenCommand() *cobra.Command {
 // named is never created: replicas that each made their own would refuse each other's tokens.
 func (p *program) authenticator(requireRole bool) (wire.Authenticator, error) {
 	settings := p.config.Auth
-	options := auth.Options{Issuers: settings.Issuers, RequireRole: requireRole, Logger: p.log}
+	options := auth.Options{Issuers: settings.Issuers, Secret: p.config.Secret(), RequireRole: requireRole, Logger: p.log}
+	if named := p.config.Secrets.KeyFile; named != "" {
+		if _, err := options.Secret.Keys(auth.ServiceTokens); errors.Is(err, auth.ErrNoSecret) {
+			return nil, fmt.Errorf("secrets.key_file: there is no file %s; make one with `openssl rand -base64 32`", named)
+		} else if err != nil {
+			return nil, fmt.Errorf("secrets.key_file: %w", err)
+		}
+	}
 	if settings.LocalKey {
 		options.LocalKey = p.config.KeyPath()
 	}

@@ -3,8 +3,10 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -35,9 +37,12 @@ type Config struct {
 	Enums  string `yaml:"enums"`
 	// ExtraSubgraphs is a supergraph.yaml whose subgraphs join our five.
 	ExtraSubgraphs string `yaml:"extra_subgraphs"`
+	// GatewayURL is where a subgraph that runs by itself asks the others.
+	GatewayURL string `yaml:"gateway_url"`
 
 	Log      Log            `yaml:"log"`
 	Auth     Auth           `yaml:"auth"`
+	Secrets  Secrets        `yaml:"secrets"`
 	Server   listen.Config  `yaml:"server"`
 	Pool     Pool           `yaml:"pool"`
 	Purge    Purge          `yaml:"purge"`
@@ -57,6 +62,11 @@ type Auth struct {
 	// KeyFile replaces the key file of the data directory.
 	KeyFile string        `yaml:"key_file"`
 	Issuers []auth.Issuer `yaml:"issuers"`
+}
+
+// Secrets is the `secrets` section.
+type Secrets struct {
+	KeyFile string `yaml:"key_file"`
 }
 
 // Pool is the `pool` section. It holds for each database; zero leaves the store's default.
@@ -97,7 +107,7 @@ func (c *Config) Read(path string) error {
 		return err
 	}
 
-	paths := []*string{&c.Data, &c.ExtraSubgraphs, &c.Auth.KeyFile}
+	paths := []*string{&c.Data, &c.ExtraSubgraphs, &c.Auth.KeyFile, &c.Secrets.KeyFile}
 	if !strings.EqualFold(c.Enums, DefaultEnums) {
 		paths = append(paths, &c.Enums)
 	}
@@ -120,13 +130,19 @@ func (c *Config) KeyPath() string {
 	return cmp.Or(c.Auth.KeyFile, filepath.Join(c.DataDir(), auth.KeyFileName))
 }
 
-// CheckAddresses reports a listen address that cannot work.
+// Secret returns what the deployment's processes share: by default the local key file, even if its tokens are off.
+func (c *Config) Secret() auth.Secret { return auth.Secret(cmp.Or(c.Secrets.KeyFile, c.KeyPath())) }
+
+// CheckAddresses reports an address that cannot work.
 func (c *Config) CheckAddresses() error {
 	if _, _, err := net.SplitHostPort(c.Listen); err != nil {
 		return fmt.Errorf("--listen is %q, and must be HOST:PORT, such as 127.0.0.1:4000 or :4000", c.Listen)
 	}
 	if _, _, err := net.SplitHostPort(c.AdminListen); err != nil && c.AdminListen != "" {
 		return fmt.Errorf("--admin-listen is %q, and must be HOST:PORT, such as 127.0.0.1:9090", c.AdminListen)
+	}
+	if at, err := url.Parse(c.GatewayURL); c.GatewayURL != "" && (err != nil || at.Host == "" || (at.Scheme != "http" && at.Scheme != "https")) {
+		return errors.New("gateway_url must be a URL, such as http://gateway.internal:4000/graphql")
 	}
 	return nil
 }

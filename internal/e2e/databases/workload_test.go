@@ -1,7 +1,9 @@
 package databases_test
 
 import (
+	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
@@ -108,7 +110,9 @@ var polls = map[string][]string{"rollouts": {`"DueAt" <`, `"ReadAt" <`}}
 
 // Work has only the goal to reach, however long it runs, since the clock stands still.
 func (w workload) Work(service, goal string, reached func() bool) {
-	defer background(w.instances[service].Work)()
+	defer background(func(ctx context.Context) {
+		w.instances[service].Work(ctx, w.dbs[service], slog.New(slog.NewTextHandler(w.t.Output(), nil)))
+	})()
 	for _, poll := range polls[service] {
 		rig.Eventually(w.t, service+" polls", func() bool { return w.log.has(service, poll) })
 	}

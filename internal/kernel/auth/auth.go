@@ -33,6 +33,8 @@ type Options struct {
 	// LocalKey is the path of the local key file. Empty turns the local key off.
 	LocalKey string
 	Issuers  []Issuer
+	// Secret vouches for the tokens that the services make.
+	Secret Secret
 	// RequireRole refuses a token that has none of Roles. An issuer signs tokens for everyone in a
 	// company, and most of them should not read. A gateway for other subgraphs leaves it off.
 	RequireRole bool
@@ -80,7 +82,7 @@ func New(options Options) (wire.Authenticator, error) {
 		if _, err := readKeys(options.LocalKey); err != nil {
 			return nil, err
 		}
-		a.signers[localIssuer] = localSigner(options.LocalKey, options.Logger)
+		a.signers[localIssuer] = sharedKeySigner(localIssuer, options.Logger, func() ([][]byte, error) { return readKeys(options.LocalKey) })
 	}
 	for _, issuer := range options.Issuers {
 		if err := issuer.Validate(); err != nil {
@@ -94,6 +96,7 @@ func New(options Options) (wire.Authenticator, error) {
 	if len(a.signers) == 0 {
 		return nil, errors.New("no token could be accepted: the local key is off and auth.issuers is empty")
 	}
+	a.signers[string(ServiceTokens)] = options.Secret.signer(ServiceTokens, options)
 	return a.authenticate, nil
 }
 

@@ -73,6 +73,7 @@ func (i Issuer) identify(payload []byte, now time.Time) (*wire.Identity, error) 
 	}
 	return &wire.Identity{
 		Tenant: tenant, Subject: registered.Subject, Roles: roles, Scopes: scopes, Expires: registered.Expiry.Time(),
+		Service: i.URL == string(ServiceTokens),
 	}, nil
 }
 

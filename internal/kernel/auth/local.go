@@ -87,14 +87,16 @@ func readKeys(path string) ([][]byte, error) {
 	return keys, nil
 }
 
-// localSigner reads the file for each token that is not cached, so rotation needs no restart.
-func localSigner(path string, logger *slog.Logger) *signer {
+// sharedKeySigner reads its keys for each token that is not cached, so rotation needs no restart.
+func sharedKeySigner(issuer string, logger *slog.Logger, read func() ([][]byte, error)) *signer {
 	return &signer{
-		Issuer:     Issuer{URL: localIssuer, Audience: localIssuer},
+		Issuer:     Issuer{URL: issuer, Audience: issuer},
 		algorithms: []jose.SignatureAlgorithm{jose.HS256},
 		verify: func(ctx context.Context, token *jose.JSONWebSignature) ([]byte, error) {
-			keys, err := readKeys(path)
-			if err != nil {
+			keys, err := read()
+			if errors.Is(err, ErrNoSecret) {
+				return nil, err
+			} else if err != nil {
 				logger.ErrorContext(ctx, "local tokens cannot be verified", "error", err)
 				return nil, wire.Refuse(http.StatusServiceUnavailable, wire.CodeUnavailable, "the server cannot read its local key")
 			}
@@ -125,8 +127,11 @@ func Sign(path string, identity wire.Identity) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	key := jose.SigningKey{Algorithm: jose.HS256, Key: keys[0]}
-	signer, err := jose.NewSigner(key, new(jose.SignerOptions).WithType("JWT"))
+	return sign(keys[0], localIssuer, identity)
+}
+
+func sign(key []byte, issuer string, identity wire.Identity) (string, error) {
+	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.HS256, Key: key}, new(jose.SignerOptions).WithType("JWT"))
 	if err != nil {
 		return "", err
 	}
@@ -137,7 +142,7 @@ func Sign(path string, identity wire.Identity) (string, error) {
 		Scope  string   `json:"scope,omitempty"`
 	}{
 		Claims: jwt.Claims{
-			Issuer: localIssuer, Audience: jwt.Audience{localIssuer}, Subject: identity.Subject,
+			Issuer: issuer, Audience: jwt.Audience{issuer}, Subject: identity.Subject,
 			IssuedAt: jwt.NewNumericDate(time.Now()), Expiry: jwt.NewNumericDate(identity.Expires),
 		},
 		Tenant: identity.Tenant, Roles: identity.Roles, Scope: strings.Join(identity.Scopes, " "),

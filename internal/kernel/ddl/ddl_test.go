@@ -104,3 +104,21 @@ func TestWhatCannotBeTranslatedIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAMigrationMovesDataAndNeedsNoLastSemicolon(t *testing.T) {
+	source := ddl.Migration{Version: 2, File: "0002_x.sql", SQL: `CREATE TABLE [dbo].[Notes] (
+    [TenantId] nvarchar(64) NOT NULL,
+    CONSTRAINT [PK_Notes] PRIMARY KEY ([TenantId])
+);
+UPDATE [dbo].[Notes] SET [TenantId] = N'it''s [dbo].[x]' WHERE [TenantId] COLLATE Latin1_General_BIN2 = N'N'`}
+	changes, err := new(ddl.Schema).Apply(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, dialect := range []ddl.Dialect{ddl.Postgres, ddl.SQLite} {
+		const want = `UPDATE "Notes" SET "TenantId" = 'it''s [dbo].[x]' WHERE "TenantId" = 'N';` + "\n"
+		if got := ddl.Translate(source, changes, dialect); !strings.HasSuffix(got, want) {
+			t.Errorf("%s: got\n%s", dialect, got)
+		}
+	}
+}

@@ -28,7 +28,8 @@ type Migration struct {
 	SQL     string
 }
 
-// Statements splits the file at each semicolon that ends a line, and drops the comments.
+// Statements splits the file at each semicolon that ends a line, and drops the comments. The last
+// statement needs no semicolon.
 func (m Migration) Statements() []string {
 	var statements, lines []string
 	for line := range strings.Lines(m.SQL) {
@@ -42,6 +43,9 @@ func (m Migration) Statements() []string {
 			statements = append(statements, strings.Join(lines, "\n"))
 			lines = nil
 		}
+	}
+	if len(lines) > 0 {
+		statements = append(statements, strings.Join(lines, "\n"))
 	}
 	return statements
 }

@@ -20,6 +20,8 @@ type Change struct {
 	AddPrimaryKey  *Key
 	AddForeignKey  *ForeignKey
 	DropConstraint string
+	// Data is an INSERT, UPDATE or DELETE, in SQL that differs between the dialects only in how it quotes.
+	Data string
 	// Unchecked leaves the rows that predate AddForeignKey as they are.
 	Unchecked bool
 }
@@ -38,7 +40,7 @@ var (
 )
 
 // statementForms are the statements that a migration may hold. The group t marks the table that
-// one changes; apply gets the other groups.
+// one changes; apply gets the other groups. One that moves data has no apply.
 var statementForms = []struct {
 	form  *regexp.Regexp
 	apply func(c *Change, groups []string, version int) error
@@ -50,6 +52,7 @@ var statementForms = []struct {
 	{pattern(`ALTER TABLE (?P<t><table>) ADD CONSTRAINT <name> PRIMARY KEY <columns>`), addPrimaryKey},
 	{pattern(`ALTER TABLE (?P<t><table>) (WITH NOCHECK )?ADD CONSTRAINT <name> FOREIGN KEY <columns> REFERENCES <table> <columns>`), addForeignKey},
 	{pattern(`ALTER TABLE (?P<t><table>) DROP CONSTRAINT <name>`), dropConstraint},
+	{pattern(`(?:INSERT INTO|UPDATE|DELETE FROM) (?P<t><table>)(?: .+)?`), nil},
 }
 
 // Apply changes the schema as a SQL Server migration does, and returns its statements.
@@ -80,6 +83,10 @@ func (s *Schema) apply(statement string, version int) (Change, error) {
 		change := Change{Table: s.Table(name)}
 		if change.Table == nil {
 			return change, fmt.Errorf("there is no table %s", name)
+		}
+		if candidate.apply == nil {
+			change.Data = statement
+			return change, nil
 		}
 		err := candidate.apply(&change, slices.Concat(groups[1:at], groups[at+2:]), version)
 		return change, err

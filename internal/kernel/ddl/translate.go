@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -41,6 +42,8 @@ func postgresStatements(changes []Change) []string {
 		alter := "ALTER TABLE " + quote(c.Table.Name)
 		var statement string
 		switch {
+		case c.Data != "":
+			statement = dataStatement(c.Data)
 		case c.Created:
 			statement = createStatement(Postgres, c.Table, c.Table.Name)
 		case c.AddColumn != nil:
@@ -86,6 +89,8 @@ func sqliteStatements(changes []Change) []string {
 	}
 	for _, c := range changes {
 		switch {
+		case c.Data != "":
+			statements = append(statements, dataStatement(c.Data))
 		case rewritten[c.Table]:
 		case c.AddColumn != nil:
 			statements = append(statements, "ALTER TABLE "+quote(c.Table.Name)+" ADD "+columnClause(SQLite, c.AddColumn))
@@ -96,6 +101,21 @@ func sqliteStatements(changes []Change) []string {
 		}
 	}
 	return statements
+}
+
+// transactSQL matches a string, or what only SQL Server writes in a statement that moves data.
+var transactSQL = regexp.MustCompile(`N?'(?:[^']|'')*'|\[dbo\]\.|\[\w+\]| COLLATE \w+`)
+
+func dataStatement(statement string) string {
+	return transactSQL.ReplaceAllStringFunc(statement, func(part string) string {
+		switch {
+		case strings.HasSuffix(part, "'"):
+			return strings.TrimPrefix(part, "N")
+		case strings.HasSuffix(part, "]"):
+			return quote(strings.Trim(part, "[]"))
+		}
+		return ""
+	})
 }
 
 func rebuildStatements(t *Table, changes []Change) []string {

@@ -31,6 +31,8 @@ type Identity struct {
 	Roles   []string
 	Scopes  []string
 	Expires time.Time
+	// Service is set when the bearer is another service of the deployment, at its background work.
+	Service bool
 }
 
 // Authenticator verifies the value of an Authorization header. The text of its error is shown to

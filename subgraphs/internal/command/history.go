@@ -20,6 +20,12 @@ type Subject string
 // SubjectOf returns the subject of the object of that kind and id.
 func SubjectOf(kind string, id any) Subject { return Subject(fmt.Sprint(kind, "/", id)) }
 
+// Kind returns the kind of object.
+func (s Subject) Kind() string {
+	kind, _, _ := strings.Cut(string(s), "/")
+	return kind
+}
+
 // ID returns the object's id.
 func (s Subject) ID() string {
 	_, id, _ := strings.Cut(string(s), "/")
@@ -39,6 +45,16 @@ type HistoryEntry struct {
 	ToState   *string   `bun:"ToState"`
 	Reason    *string   `bun:"Reason"`
 	Detail    *string   `bun:"Detail"`
+	Owner
+	// Position, Stamp and ID are the entry's place in the feed. An entry that is not in it has no Position.
+	Position *int64       `bun:"Position"`
+	Stamp    *store.Stamp `bun:"Stamp"`
+}
+
+// Owner is the run and the project that an object belongs to.
+type Owner struct {
+	RunID     *uuid.UUID `bun:"RunId"`
+	ProjectID *string    `bun:"ProjectId"`
 }
 
 // TableName implements store.Row.
@@ -50,7 +66,14 @@ type Change struct {
 	Detail   string
 	// Step names a change that the service made by itself in the wake of the command, such as
 	// admitting a waiter after a release. The entry then has this action, the actor System and no reason.
-	Step string
+	Step  string
+	owner Owner
+}
+
+// Of returns the change as one to an object of that run and project, either of which may be nil.
+func (c Change) Of(run *uuid.UUID, project *string) Change {
+	c.owner = Owner{run, project}
+	return c
 }
 
 // Entry returns the history entry of a change.
@@ -58,7 +81,7 @@ func (c Change) Entry(subject Subject, id uuid.UUID, at time.Time, actor, action
 	if c.Step != "" {
 		actor, action, reason = System, c.Step, nil
 	}
-	entry := &HistoryEntry{Subject: subject, ID: id.String(), At: at, Actor: rule.Shorten(actor, 256), Action: action, Reason: reason}
+	entry := &HistoryEntry{Subject: subject, ID: id.String(), At: at, Actor: rule.Shorten(actor, 256), Action: action, Reason: reason, Owner: c.owner}
 	if c.From != nil {
 		entry.FromState = new(fmt.Sprint(c.From))
 	}
@@ -71,9 +94,12 @@ func (c Change) Entry(subject Subject, id uuid.UUID, at time.Time, actor, action
 	return entry
 }
 
-// Record adds an entry to the subject's history, with the command's actor, time and reason.
+// Record adds an entry to the subject's history and to the feed, with the command's actor, time and
+// reason. Call it under the lock that guards the subject, which is what keeps its entries in order.
 func (tx *Tx) Record(subject Subject, change Change) {
-	tx.history = append(tx.history, change.Entry(subject, uuid.Must(uuid.NewV7()), tx.Now(), tx.Actor, tx.Action, tx.Reason))
+	entry := change.Entry(subject, uuid.Must(uuid.NewV7()), tx.Now(), tx.Actor, tx.Action, tx.Reason)
+	entry.Position, entry.Stamp = new(Unnumbered), new(store.StampNow)
+	tx.history = append(tx.history, entry)
 }
 
 // History resolves an object's history field, newest first.
@@ -82,9 +108,9 @@ func History(ctx context.Context, subject Subject, first *int, after *string) (*
 }
 
 // Forget deletes the history and idempotency keys of up to store.MaxKeys objects that are being purged.
-func Forget(ctx context.Context, tx store.Writer, subjects ...Subject) error {
+func Forget(ctx context.Context, tx *store.Tx, subjects ...Subject) error {
 	theirs := store.In("Subject", subjects...)
-	if _, err := store.From[HistoryEntry](tx).Where(theirs).Delete(ctx); err != nil {
+	if err := deleteHistory(ctx, tx, theirs); err != nil {
 		return err
 	}
 	_, err := store.From[usedKey](tx).Where(theirs).Delete(ctx)
@@ -92,7 +118,7 @@ func Forget(ctx context.Context, tx store.Writer, subjects ...Subject) error {
 }
 
 // ForgetEach is Forget for the objects with these ids.
-func ForgetEach[K any](ctx context.Context, tx store.Writer, ids []K, subject func(K) Subject) error {
+func ForgetEach[K any](ctx context.Context, tx *store.Tx, ids []K, subject func(K) Subject) error {
 	subjects := make([]Subject, len(ids))
 	for i, id := range ids {
 		subjects[i] = subject(id)

@@ -18,24 +18,40 @@ import (
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 )
 
 type engine struct {
 	schema    graphql.ExecutableSchema
 	env       service.Env
+	feed      *feed.Feed
 	needs     command.Needs
 	documents *documents
 	responses responses
 }
 
-// New returns the engine of a subgraph.
-func New(env service.Env, schema graphql.ExecutableSchema) (wire.Engine, error) {
-	needs, err := command.NeedsOf(schema.Schema())
+// Parts is what a service is made of.
+type Parts struct {
+	Schema graphql.ExecutableSchema
+	Feed   *feed.Feed
+	Jobs   []job.Job
+	Gauges []service.Gauge
+	Routes map[string]http.Handler
+}
+
+// Open returns the running form of a service.
+func Open(env service.Env, parts Parts) (*service.Instance, error) {
+	schema := parts.Schema.Schema()
+	needs, err := command.NeedsOf(schema)
 	if err != nil {
 		return nil, err
 	}
-	return &engine{schema: schema, env: env, needs: needs, documents: newDocuments(schema.Schema(), env.Limits)}, nil
+	return &service.Instance{
+		Engine: &engine{schema: parts.Schema, env: env, feed: parts.Feed, needs: needs, documents: newDocuments(schema, env.Limits)},
+		Jobs:   append(parts.Jobs, parts.Feed.Numbering()), Gauges: parts.Gauges, Routes: parts.Routes,
+	}, nil
 }
 
 // SDL returns a function for service.Service.SDL. The schema needs no resolvers.
@@ -84,7 +100,7 @@ func (e *engine) Prepare(_ context.Context, request *wire.Request) (wire.Operati
 	for _, digits := range doc.numbers {
 		variables[digits] = json.Number(digits)
 	}
-	o := &operation{engine: e, caller: callerOf(request.Identity)}
+	o := &operation{engine: e, request: request, caller: callerOf(request.Identity)}
 	o.context = &graphql.OperationContext{
 		RawQuery: request.Query, Doc: doc.QueryDocument, Operation: definition, OperationName: definition.Name,
 		Variables: variables, RecoverFunc: recovered,
@@ -126,7 +142,7 @@ func callerOf(identity *wire.Identity) *graph.Caller {
 	if identity == nil {
 		return &graph.Caller{}
 	}
-	caller := &graph.Caller{Tenant: identity.Tenant, Subject: identity.Subject}
+	caller := &graph.Caller{Tenant: identity.Tenant, Subject: identity.Subject, Service: identity.Service}
 	for _, role := range roles {
 		if slices.ContainsFunc(identity.Roles, func(held string) bool { return strings.EqualFold(held, string(role)) }) {
 			caller.Roles = append(caller.Roles, role)

@@ -11,6 +11,8 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
@@ -19,6 +21,7 @@ import (
 
 type operation struct {
 	*engine
+	request *wire.Request
 	caller  *graph.Caller
 	context *graphql.OperationContext
 	// logged keeps an outage to one line an operation, however many fields it fails.
@@ -32,9 +35,17 @@ type operation struct {
 func (o *operation) Kind() ast.Operation { return o.context.Operation.Operation }
 func (o *operation) Name() string        { return o.context.OperationName }
 
+type operationKey struct{}
+
+func operationOf(ctx context.Context) *operation { return ctx.Value(operationKey{}).(*operation) }
+
 func (o *operation) begin(ctx context.Context) context.Context {
+	ctx = peers.WithCaller(context.WithValue(ctx, operationKey{}, o), o.request)
 	return graphql.WithOperationContext(command.WithCaller(ctx, o.caller, o.needs), o.context)
 }
+
+// scope is the rows that the caller can see.
+func (o *operation) scope() store.Scope { return o.env.DB.Tenant(o.caller.Tenant) }
 
 func (o *operation) Execute(ctx context.Context, dst []byte) []byte {
 	if parent := trace.SpanFromContext(ctx); parent.IsRecording() {
@@ -68,7 +79,7 @@ func (o *operation) beginResponse(ctx context.Context) (context.Context, *respon
 }
 
 func (r *response) withLoaders(ctx context.Context) context.Context {
-	return load.With(ctx, r.env.DB.Tenant(r.caller.Tenant).Metered(r.readRow))
+	return load.With(ctx, r.scope().Metered(r.readRow))
 }
 
 // BeginMutation checks the caller's roles.

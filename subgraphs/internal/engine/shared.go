@@ -4,8 +4,10 @@ import (
 	"context"
 
 	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
+	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
 )
@@ -43,6 +45,32 @@ func (SharedRoots) Project(_ context.Context, id string) (*entity.Project, error
 // AssetRelease resolves Query.assetRelease.
 func (SharedRoots) AssetRelease(_ context.Context, id string) (*entity.AssetRelease, error) {
 	return &entity.AssetRelease{ID: id}, load.Name("id", id, 256)
+}
+
+// Feed resolves the service's feed, such as Query.capacityFeed.
+func (SharedRoots) Feed(ctx context.Context, after *string, first *int) (*feed.Page, error) {
+	return operationOf(ctx).feed.Page(ctx, load.Scope(ctx), after, first)
+}
+
+// FeedHeads resolves the one field that crosses tenants, such as Query.capacityFeedHeads.
+func (SharedRoots) FeedHeads(ctx context.Context, seconds *int) ([]*feed.Head, error) {
+	if !command.Caller(ctx).Service {
+		return nil, &graph.Error{Code: wire.CodeForbidden, Message: "only rungraph's own services may list the tenants' feeds"}
+	}
+	return operationOf(ctx).feed.Heads(ctx, seconds)
+}
+
+// SharedStreams resolves the subscription that every service has. A subgraph's subscription resolver embeds it.
+type SharedStreams struct{}
+
+// Feed resolves the service's feed, such as Subscription.capacityFeed.
+func (SharedStreams) Feed(ctx context.Context, after *string) (<-chan *feed.Entry, error) {
+	o := operationOf(ctx)
+	produce, err := o.feed.Subscribe(ctx, o.scope(), after)
+	if err != nil {
+		return nil, err
+	}
+	return Stream(ctx, produce), nil
 }
 
 // SharedEntities finds the entities that are only a key. A subgraph's entity resolver embeds it.

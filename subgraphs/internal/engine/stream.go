@@ -34,10 +34,8 @@ type offer struct {
 	accept func()
 }
 
-type operationKey struct{}
-
 func (o *operation) Subscribe(ctx context.Context, emit func([]byte) error) error {
-	ctx, cancel := context.WithCancel(context.WithValue(o.begin(ctx), operationKey{}, o))
+	ctx, cancel := context.WithCancel(o.begin(ctx))
 	defer cancel()
 	setUp, r := o.beginResponse(ctx)
 	next := o.schema.Exec(setUp)
@@ -80,7 +78,7 @@ func (o *operation) respond(ctx context.Context, event offer, next graphql.Respo
 // once ctx ends; an error ends the stream as a failure. send reports false once the subscriber has
 // gone. Each event's fields get fresh loaders; produce itself must not use them.
 func Stream[T any](ctx context.Context, produce func(send func(T) bool) error) <-chan T {
-	o := ctx.Value(operationKey{}).(*operation)
+	o := operationOf(ctx)
 	o.offers = make(chan offer)
 	accepted := make(chan T, 1)
 	go func() {

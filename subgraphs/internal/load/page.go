@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/rungraph/rungraph/graph"
@@ -24,13 +25,11 @@ type pageName struct {
 // Page returns a page of the parent's rows that meet the conditions, for a field's arguments first
 // and after. It is nil if an attached database lacks the table.
 func Page[T store.Row](ctx context.Context, order store.Order, parent Parent, first *int, after *string, where ...store.Cond) (*graph.Connection[*T], error) {
-	size, cursor := DefaultPageSize, ""
-	if first != nil {
-		size = *first
+	size, err := PageSize(first)
+	if err != nil {
+		return nil, err
 	}
-	if size < 0 || size > MaxPageSize {
-		return nil, graph.BadArgument("first", "must be between 0 and %d, not %d", MaxPageSize, size)
-	}
+	cursor := ""
 	if after != nil {
 		if cursor = *after; cursor == "" {
 			return nil, graph.BadArgument("after", "is empty; leave it out, or pass null, for the first page")
@@ -53,6 +52,15 @@ func Page[T store.Row](ctx context.Context, order store.Order, parent Parent, fi
 		Nodes: page.Rows, More: page.More, Resumed: cursor != "", CursorOf: page.Cursor,
 		Count: func(ctx context.Context) (int, error) { return Count(ctx, q, parent) },
 	}, nil
+}
+
+// PageSize reads a field's argument first.
+func PageSize(first *int) (int, error) {
+	size := *cmp.Or(first, new(DefaultPageSize))
+	if size < 0 || size > MaxPageSize {
+		return 0, graph.BadArgument("first", "must be between 0 and %d, not %d", MaxPageSize, size)
+	}
+	return size, nil
 }
 
 // During is the condition for a filter's optional time range.

@@ -94,11 +94,21 @@ func Start(t testing.TB, s service.Service, options Options) *Subgraph {
 func (g *Subgraph) RunWork() {
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { g.Work(ctx) })
+	running.Go(func() { g.Work(ctx, g.DB, slog.New(slog.NewTextHandler(g.t.Output(), nil))) })
 	g.t.Cleanup(func() {
 		stop()
 		running.Wait()
 	})
+}
+
+// RunOnce does the background work that is due now.
+func (g *Subgraph) RunOnce() {
+	g.t.Helper()
+	for _, j := range g.Jobs {
+		if err := j.Once(g.t.Context()); err != nil {
+			g.t.Fatal(err)
+		}
+	}
 }
 
 // Seed writes a history that ends now, and returns its tenants.

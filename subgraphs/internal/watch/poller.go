@@ -15,10 +15,8 @@ import (
 )
 
 const (
-	// interval is how often every key is read.
-	interval = 200 * time.Millisecond
 	// rest follows each poll, so that a burst of commits or of new subscribers shares the next.
-	rest = 20 * time.Millisecond
+	rest = 10 * time.Millisecond
 	// patience is how long reads may fail before streams do. It outlasts a database's restart.
 	patience    = 5 * time.Second
 	pollTimeout = 20 * time.Second
@@ -89,7 +87,22 @@ func startPoller[K, V comparable](hub *Hub[K, V], tenant string) *poller[K, V] {
 	ctx, stop := context.WithCancel(context.Background())
 	p := &poller[K, V]{hub: hub, tenant: tenant, topics: map[K]*topic[V]{}, woken: make(chan struct{}, 1), stop: stop}
 	go p.run(ctx)
+	if hub.Waker != nil {
+		go p.listen(ctx)
+	}
 	return p
+}
+
+// listen runs the hub's Waker, and starts it again after it has failed.
+func (p *poller[K, V]) listen(ctx context.Context) {
+	for {
+		p.hub.Waker(ctx, p.tenant, func(key K) { p.hub.Wake(p.tenant, key) })
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 func (p *poller[K, V]) wake(t *topic[V]) {
@@ -101,7 +114,7 @@ func (p *poller[K, V]) wake(t *topic[V]) {
 }
 
 func (p *poller[K, V]) run(ctx context.Context) {
-	ticker := time.NewTicker(interval)
+	ticker := time.NewTicker(p.hub.interval)
 	defer ticker.Stop()
 	for {
 		everything := false

@@ -1,12 +1,13 @@
 // Package watch lets any number of subscribers follow rows of the database for the cost of one.
-// A tenant's watched keys are polled together, a few times a second and only while someone watches,
-// so a change is seen whichever replica or application made it.
+// A tenant's watched keys are read together, and only while someone watches: when they are woken, and at
+// an interval, so that a change is seen whichever application made it.
 package watch
 
 import (
 	"context"
 	"iter"
 	"sync"
+	"time"
 )
 
 // Poll reads the present value of up to store.MaxKeys keys of one tenant, in their order. last has
@@ -14,9 +15,15 @@ import (
 // has not changed. Subscribers share the values, so nothing may change one afterwards.
 type Poll[K, V comparable] func(ctx context.Context, tenant string, keys []K, last []V) ([]V, error)
 
+// Waker calls wake with each of a tenant's keys that may have changed, until ctx ends or it fails.
+type Waker[K comparable] func(ctx context.Context, tenant string, wake func(K))
+
 // Hub holds the keys that are being watched. It needs no starting or stopping.
 type Hub[K, V comparable] struct {
-	poll Poll[K, V]
+	poll     Poll[K, V]
+	interval time.Duration
+	// Waker, if set before the first Watch, runs while a tenant has watchers.
+	Waker Waker[K]
 
 	// mu also guards the pollers and their topics.
 	mu      sync.Mutex
@@ -24,8 +31,8 @@ type Hub[K, V comparable] struct {
 }
 
 // New returns a hub whose values come from poll.
-func New[K, V comparable](poll Poll[K, V]) *Hub[K, V] {
-	return &Hub[K, V]{poll: poll, pollers: map[string]*poller[K, V]{}}
+func New[K, V comparable](interval time.Duration, poll Poll[K, V]) *Hub[K, V] {
+	return &Hub[K, V]{poll: poll, interval: interval, pollers: map[string]*poller[K, V]{}}
 }
 
 // Watch yields the key's value, as read after the loop began, and then each different one, until
@@ -63,7 +70,7 @@ func await(ctx context.Context, closed <-chan struct{}) bool {
 	}
 }
 
-// Wake has the key read at once, if anyone watches it. Call it from store.Tx.AfterCommit.
+// Wake has the key read at once, if anyone watches it.
 func (h *Hub[K, V]) Wake(tenant string, key K) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

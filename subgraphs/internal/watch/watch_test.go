@@ -12,6 +12,8 @@ import (
 	"github.com/rungraph/rungraph/store"
 )
 
+const interval = 200 * time.Millisecond
+
 var errUnreadable = errors.New("unreadable")
 
 // table is the values of acme's keys. A negative one cannot be read.
@@ -24,7 +26,7 @@ type table struct {
 
 func newTable() *table {
 	tb := &table{values: map[int]int{}}
-	tb.Hub = New(func(_ context.Context, tenant string, keys, _ []int) ([]int, error) {
+	tb.Hub = New(interval, func(_ context.Context, tenant string, keys, _ []int) ([]int, error) {
 		tb.mu.Lock()
 		defer tb.mu.Unlock()
 		tb.batches = append(tb.batches, len(keys))

@@ -3,12 +3,14 @@ package repo
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/internal/watch"
 )
 
@@ -16,14 +18,19 @@ import (
 type Repo struct {
 	DB     *store.DB
 	Policy domain.Policy
+	Feed   *feed.Feed
 	// Leases follows the state and expiry of leases. One that does not exist is nil.
 	Leases *watch.Hub[uuid.UUID, *domain.CapacityLease]
 }
 
+// pollEvery is how soon a subscriber hears of what another application writes.
+const pollEvery = 500 * time.Millisecond
+
 // New returns the repo of a database.
 func New(db *store.DB, policy domain.Policy) *Repo {
-	r := &Repo{DB: db, Policy: policy}
-	r.Leases = watch.New(r.pollLeases)
+	r := &Repo{DB: db, Policy: policy, Feed: feed.New(db, feed.Types{"pool": "WorkerPool", "quota": "Quota", "lease": "CapacityLease"})}
+	r.Leases = watch.New(pollEvery, r.pollLeases)
+	r.Leases.Waker = r.Feed.Waker("CapacityLease")
 	return r
 }
 

@@ -124,7 +124,7 @@ func (s *session) review(ctx context.Context) error {
 	return err
 }
 
-// write stores a change to a lease, with its history entry, and tells those who watch the lease.
+// write stores a change to a lease, with its history entry.
 func (s *session) write(ctx context.Context, before, after *domain.CapacityLease, change command.Change) error {
 	if before == nil || before.State != after.State {
 		change.To = after.State
@@ -137,8 +137,7 @@ func (s *session) write(ctx context.Context, before, after *domain.CapacityLease
 }
 
 func (s *session) record(lease *domain.CapacityLease, change command.Change) {
-	s.tx.Record(LeaseSubject(lease.ID), change)
-	s.tx.AfterCommit(func() { s.repo.Leases.Wake(s.tx.TenantID(), lease.ID) })
+	s.tx.Record(LeaseSubject(lease.ID), change.Of(lease.RunID, &lease.ProjectID))
 }
 
 func (s *session) save(ctx context.Context) error {

@@ -2,43 +2,45 @@ package repo
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
 )
 
-// Sweep does what the passing of time asks for: it records expiries, cancels waits that are past
+// sweepPause bounds how long a waiter stays in the queue after an expiry has made room for it.
+const sweepPause = 500 * time.Millisecond
+
+// Sweeping does what the passing of time asks for: it records expiries, cancels waits that are past
 // their deadline, and admits what then fits. It writes only for tenants with something due.
-func (r *Repo) Sweep(ctx context.Context) error {
-	all, now := r.DB.AcrossTenants(), r.DB.Now()
-	tenants, err := granted(all).Where(store.Le("ExpiresAt", now)).Tenants(ctx)
-	if err != nil {
-		return err
-	}
-	toReview, err := store.From[domain.Counters](all).Where(store.Le("ReviewAt", now)).Tenants(ctx)
-	maps.Copy(tenants, toReview)
-	failures := []error{err}
-	for tenant := range tenants {
-		err := command.Background(ctx, r.DB, tenant, command.System, "sweep", func(tx *command.Tx) error {
-			s, err := r.begin(ctx, tx)
-			if err != nil {
-				return err
-			}
-			return s.save(ctx)
-		})
+func (r *Repo) Sweeping() job.Job {
+	return job.Job{Name: "expiring and admitting leases", Every: sweepPause, Due: func(ctx context.Context) ([]job.Task, error) {
+		all, now := r.DB.AcrossTenants(), r.DB.Now()
+		tenants, err := granted(all).Where(store.Le("ExpiresAt", now)).Tenants(ctx)
 		if err != nil {
-			failures = append(failures, fmt.Errorf("tenant %q: %w", tenant, err))
+			return nil, err
 		}
-	}
-	return errors.Join(failures...)
+		toReview, err := store.From[domain.Counters](all).Where(store.Le("ReviewAt", now)).Tenants(ctx)
+		maps.Copy(tenants, toReview)
+		return job.PerTenant(tenants, r.sweep), err
+	}}
+}
+
+func (r *Repo) sweep(ctx context.Context, tenant string) error {
+	return command.Background(ctx, r.DB, tenant, command.System, "sweep", func(tx *command.Tx) error {
+		s, err := r.begin(ctx, tx)
+		if err != nil {
+			return err
+		}
+		return s.save(ctx)
+	})
 }
 
 // Purge deletes the finished leases that are past their period, and the sums of days as old.

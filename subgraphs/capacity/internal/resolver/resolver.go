@@ -22,7 +22,10 @@ type (
 		root root
 	}
 	mutation     struct{ repo *repo.Repo }
-	subscription struct{ repo *repo.Repo }
+	subscription struct {
+		engine.SharedStreams
+		repo *repo.Repo
+	}
 	entities     struct{ engine.SharedEntities }
 	run          struct{}
 	attempt      struct{}
@@ -36,7 +39,7 @@ type (
 
 func (r root) Query() gql.QueryResolver               { return query{root: r} }
 func (r root) Mutation() gql.MutationResolver         { return mutation(r) }
-func (r root) Subscription() gql.SubscriptionResolver { return subscription(r) }
+func (r root) Subscription() gql.SubscriptionResolver { return subscription{repo: r.repo} }
 func (root) Entity() gql.EntityResolver               { return entities{} }
 func (root) Run() gql.RunResolver                     { return run{} }
 func (root) Attempt() gql.AttemptResolver             { return attempt{} }

@@ -62,7 +62,7 @@ func (r Repo) Place(ctx context.Context, in *domain.PlacementInput) (*domain.Pla
 				}
 			}
 			placement := decision.Placement(uuid.Must(uuid.NewV7()), in, run, tx.Now())
-			tx.Record(PlacementSubject(placement.ID), command.Change{To: placement.Outcome})
+			tx.Record(PlacementSubject(placement.ID), command.Change{To: placement.Outcome}.Of(run, nil))
 			return placement, PlacementSubject(placement.ID), store.Insert(ctx, tx, placement)
 		})
 	})

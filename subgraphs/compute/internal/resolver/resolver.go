@@ -28,6 +28,7 @@ type (
 
 func (r root) Query() gql.QueryResolver                         { return query{repo: r.repo} }
 func (r root) Mutation() gql.MutationResolver                   { return mutation(r) }
+func (root) Subscription() gql.SubscriptionResolver             { return engine.SharedStreams{} }
 func (root) Entity() gql.EntityResolver                         { return entities{} }
 func (root) Run() gql.RunResolver                               { return run{} }
 func (r root) ComputePool() gql.ComputePoolResolver             { return pool(r) }

@@ -102,7 +102,7 @@ func (r Repo) Replay(ctx context.Context, id string) (*domain.WebhookDelivery, e
 		if err != nil {
 			return nil, err
 		}
-		tx.Record(DeliverySubject(after.ID), command.Change{From: before.Outcome, To: after.Outcome})
+		tx.Record(DeliverySubject(after.ID), command.Change{From: before.Outcome, To: after.Outcome}.Of(nil, &endpoint.ProjectID))
 		// Applying may have changed the row, and the update is a compare-and-set.
 		if before, err = store.Get[domain.WebhookDelivery](ctx, tx, after.ID); err != nil {
 			return nil, err

@@ -31,7 +31,7 @@ func (r Repo) CreateEndpoint(ctx context.Context, in *domain.WebhookEndpointInpu
 			if err != nil {
 				return nil, "", err
 			}
-			tx.Record(EndpointSubject(id), command.Change{})
+			tx.Record(EndpointSubject(id), command.Change{}.Of(nil, &endpoint.ProjectID))
 			return endpoint, EndpointSubject(id), store.Insert(ctx, tx, endpoint)
 		})
 	})
@@ -50,7 +50,7 @@ func (r Repo) RotateEndpoint(ctx context.Context, id string, graceSeconds *int) 
 			return nil, err
 		}
 		until := cmp.Or(domain.Value(after.LastExpiry(tx.Now())), tx.Now())
-		tx.Record(EndpointSubject(after.ID), command.Change{Detail: "earlier secrets end by " + until.Format(time.RFC3339)})
+		tx.Record(EndpointSubject(after.ID), command.Change{Detail: "earlier secrets end by " + until.Format(time.RFC3339)}.Of(nil, &after.ProjectID))
 		return after, nil
 	})
 	if err != nil {
@@ -63,7 +63,7 @@ func (r Repo) RotateEndpoint(ctx context.Context, id string, graceSeconds *int) 
 func (r Repo) DeleteEndpoint(ctx context.Context, id string) (*domain.WebhookEndpoint, error) {
 	return r.changeEndpoint(ctx, id, func(tx *command.Tx, before *domain.WebhookEndpoint) (*domain.WebhookEndpoint, error) {
 		if before.DeletedAt == nil {
-			tx.Record(EndpointSubject(before.ID), command.Change{})
+			tx.Record(EndpointSubject(before.ID), command.Change{}.Of(nil, &before.ProjectID))
 		}
 		return before.Delete(tx.Now()), nil
 	})

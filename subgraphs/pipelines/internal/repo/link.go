@@ -56,7 +56,7 @@ func relink(ctx context.Context, tx *command.Tx, locked domain.Repository, commi
 	for _, commit := range commits {
 		for _, p := range holders[commit] {
 			if p.detail != nil && domain.Value(p.detail.HeadCommit) == commit {
-				if err := judge(ctx, tx, p.detail, checks[p.row.ID]); err != nil {
+				if err := judge(ctx, tx, p, checks[p.row.ID]); err != nil {
 					return err
 				}
 			}
@@ -116,13 +116,14 @@ func holdersOf(ctx context.Context, tx *command.Tx, locked domain.Repository, co
 }
 
 // judge stores what the runs on a proposal's head say, and records a merge's flag going up or down.
-func judge(ctx context.Context, tx *command.Tx, detail *domain.ProposalDetail, checks []domain.Check) error {
+func judge(ctx context.Context, tx *command.Tx, p *proposal, checks []domain.Check) error {
+	detail := p.detail
 	judged := detail.Judge(checks)
 	switch {
 	case judged.Flagged() && !detail.Flagged():
-		tx.Record(ProposalSubject(detail.ProposalID), FlagChange(*judged.ChecksAtMerge))
+		recordProposal(tx, p.row, FlagChange(*judged.ChecksAtMerge))
 	case !judged.Flagged() && detail.Flagged() && judged.MergedAt != nil:
-		tx.Record(ProposalSubject(detail.ProposalID), command.Change{Step: "mergeCleared", Detail: "a late report shows that the checks had passed"})
+		recordProposal(tx, p.row, command.Change{Step: "mergeCleared", Detail: "a late report shows that the checks had passed"})
 	}
 	return store.Update(ctx, tx, detail, judged)
 }

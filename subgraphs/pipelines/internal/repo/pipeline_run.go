@@ -69,9 +69,9 @@ func (run *pipelineRun) add(ctx context.Context, report *domain.RunReport) (*dom
 		return nil, err
 	}
 	if run.row == nil {
-		tx.Record(RunSubject(row.ID), command.Change{To: row.State})
+		tx.Record(RunSubject(row.ID), command.Change{To: row.State}.Of(nil, &row.ProjectID))
 	} else if run.row.State != row.State {
-		tx.Record(RunSubject(row.ID), command.Change{From: run.row.State, To: row.State})
+		tx.Record(RunSubject(row.ID), command.Change{From: run.row.State, To: row.State}.Of(nil, &row.ProjectID))
 	}
 	if err := run.saveResults(ctx, row, report.Results); err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func (run *pipelineRun) saveResults(ctx context.Context, row *domain.PipelineRun
 		result.PipelineRunID = row.ID
 		results = append(results, result)
 		if !result.Same(stored[result.Kind]) {
-			run.tx.Record(RunSubject(row.ID), command.Change{Detail: result.String()})
+			run.tx.Record(RunSubject(row.ID), command.Change{Detail: result.String()}.Of(nil, &row.ProjectID))
 		}
 	}
 	// What was reported before, and is not now, stays as it is.

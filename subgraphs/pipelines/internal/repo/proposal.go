@@ -36,7 +36,7 @@ func create(ctx context.Context, tx *command.Tx, row domain.ChangeProposal, pull
 	if err := store.Insert(ctx, tx, domain.NewDetail(&row)); err != nil {
 		return nil, err
 	}
-	tx.Record(ProposalSubject(row.ID), command.Change{To: row.State})
+	recordProposal(tx, &row, command.Change{To: row.State})
 	b, err := openBranch(ctx, tx, row.Source(), &row.ID)
 	if err != nil {
 		return nil, err

@@ -31,6 +31,10 @@ func EndpointSubject(id uuid.UUID) command.Subject { return command.SubjectOf("w
 // DeliverySubject names a delivery's history.
 func DeliverySubject(id uuid.UUID) command.Subject { return command.SubjectOf("webhookDelivery", id) }
 
+func recordProposal(tx *command.Tx, p *domain.ChangeProposal, change command.Change) {
+	tx.Record(ProposalSubject(p.ID), change.Of(&p.RunID, &p.ProjectID))
+}
+
 func newID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
 
 func lockRepository(ctx context.Context, tx *command.Tx, repository domain.Repository) error {

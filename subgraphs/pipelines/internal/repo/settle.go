@@ -94,7 +94,7 @@ func (b *branch) rewrite(ctx context.Context, p *proposal, derived *domain.Deriv
 	}
 	change := describe(p, &proposal{row, detail}, len(added))
 	if commanded || change != (command.Change{}) {
-		b.tx.Record(ProposalSubject(row.ID), change)
+		recordProposal(b.tx, row, change)
 	}
 	if err := store.Update(ctx, b.tx, p.detail, detail); err != nil {
 		return nil, err
@@ -107,7 +107,7 @@ func (b *branch) rewrite(ctx context.Context, p *proposal, derived *domain.Deriv
 	}
 	p.row, p.detail = row, detail
 	if detail.HeadCommit == nil { // so relink will not come to it
-		return touched, judge(ctx, b.tx, detail, nil)
+		return touched, judge(ctx, b.tx, p, nil)
 	}
 	return touched, nil
 }

@@ -4,6 +4,7 @@ package live
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -11,6 +12,10 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/internal/watch"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
 )
+
+// pollEvery is how soon a subscriber hears of what the feed does not tell: another application's
+// writes, and another replica's reports.
+const pollEvery = 200 * time.Millisecond
 
 // Send hands a message to a subscriber, and reports false once it has gone.
 type Send = func(*domain.RolloutProgress) bool
@@ -20,27 +25,31 @@ type Streams struct {
 	db       *store.DB
 	backlog  int
 	rollouts *watch.Hub[uuid.UUID, *snapshot]
-	feeds    *watch.Hub[struct{}, *feed]
+	boards   *watch.Hub[struct{}, *board]
 }
 
 // New returns the streams of a database. A subscriber to all of a tenant's changes may fall behind
 // by backlog of them.
-func New(db *store.DB, backlog int) *Streams {
+func New(db *store.DB, waker watch.Waker[uuid.UUID], backlog int) *Streams {
 	s := &Streams{db: db, backlog: backlog}
-	s.rollouts = watch.New(func(ctx context.Context, tenant string, ids []uuid.UUID, last []*snapshot) ([]*snapshot, error) {
+	s.rollouts = watch.New(pollEvery, func(ctx context.Context, tenant string, ids []uuid.UUID, last []*snapshot) ([]*snapshot, error) {
 		return refresh(ctx, db.Tenant(tenant), ids, last)
 	})
-	s.feeds = watch.New(func(ctx context.Context, tenant string, _ []struct{}, last []*feed) ([]*feed, error) {
-		next, err := s.refreshFeed(ctx, db.Tenant(tenant), last[0])
-		return []*feed{next}, err
+	s.boards = watch.New(pollEvery, func(ctx context.Context, tenant string, _ []struct{}, last []*board) ([]*board, error) {
+		next, err := s.refreshBoard(ctx, db.Tenant(tenant), last[0])
+		return []*board{next}, err
 	})
+	s.rollouts.Waker = waker
+	s.boards.Waker = func(ctx context.Context, tenant string, wake func(struct{})) {
+		waker(ctx, tenant, func(uuid.UUID) { wake(struct{}{}) })
+	}
 	return s
 }
 
 // Wake tells the streams that this process has changed a rollout.
 func (s *Streams) Wake(tenant string, id uuid.UUID) {
 	s.rollouts.Wake(tenant, id)
-	s.feeds.Wake(tenant, struct{}{})
+	s.boards.Wake(tenant, struct{}{})
 }
 
 // Progress sends a snapshot of one rollout, and then its events after a sequence, or with none

@@ -18,8 +18,8 @@ type Repo struct {
 	DB *store.DB
 	// CanQuery reports whether the tenant has a Prometheus.
 	CanQuery func(tenant string) bool
-	// Changed is called after each commit that gave a rollout events.
-	Changed func(tenant string, id uuid.UUID)
+	// Reported is called after a commit that gave a rollout events of which the feed does not tell, such as a guard's reading.
+	Reported func(tenant string, id uuid.UUID)
 }
 
 // Plan makes a rollout.

@@ -116,10 +116,10 @@ func (r Repo) save(ctx context.Context, tx *command.Tx, before *domain.Standing,
 		return err
 	}
 	for _, transition := range step.Transitions {
-		tx.Record(RolloutSubject(step.Rollout.ID), HistoryOf(transition))
+		tx.Record(RolloutSubject(step.Rollout.ID), HistoryOf(transition).Of(step.Rollout.SourceRunID, nil))
 	}
-	if len(step.Events) > 0 {
-		tx.AfterCommit(func() { r.Changed(tx.TenantID(), step.Rollout.ID) })
+	if len(step.Events) > 0 && len(step.Transitions) == 0 {
+		tx.AfterCommit(func() { r.Reported(tx.TenantID(), step.Rollout.ID) })
 	}
 	return store.Insert(ctx, tx, step.Events...)
 }

@@ -19,7 +19,10 @@ type root struct {
 type (
 	query        struct{ engine.SharedRoots }
 	mutation     struct{ repo repo.Repo }
-	subscription struct{ streams *live.Streams }
+	subscription struct {
+		engine.SharedStreams
+		streams *live.Streams
+	}
 	entities     struct{ engine.SharedEntities }
 	run          struct{}
 	assetRelease struct{}
@@ -32,7 +35,7 @@ type (
 
 func (root) Query() gql.QueryResolver                                       { return query{} }
 func (r root) Mutation() gql.MutationResolver                               { return mutation{r.repo} }
-func (r root) Subscription() gql.SubscriptionResolver                       { return subscription{r.streams} }
+func (r root) Subscription() gql.SubscriptionResolver                       { return subscription{streams: r.streams} }
 func (root) Entity() gql.EntityResolver                                     { return entities{} }
 func (root) Run() gql.RunResolver                                           { return run{} }
 func (root) AssetRelease() gql.AssetReleaseResolver                         { return assetRelease{} }

@@ -10,8 +10,8 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/repo"
 )
 
-// unfinished counts the unfinished rollouts of all tenants.
-func unfinished(db *store.DB) service.Gauge {
+// Unfinished counts the unfinished rollouts of all tenants.
+func Unfinished(db *store.DB) service.Gauge {
 	read := func(ctx context.Context) (map[string]int, error) {
 		totals, err := repo.InStates(db.AcrossTenants(), domain.Unfinished).Totals(ctx, []string{"State"})
 		counts := map[string]int{}

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/prometheus"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/repo"
@@ -31,30 +31,23 @@ type Worker struct {
 	Log        *slog.Logger
 }
 
-// Run works until ctx ends.
-func (w Worker) Run(ctx context.Context) {
-	defer unfinished(w.Repo.DB).Observe(w.Log)()
-	if w.Repo.DB.Attached() {
-		<-ctx.Done()
-		return
+// Jobs returns the work.
+func (w Worker) Jobs() []job.Job {
+	return []job.Job{
+		w.onTimer("advancing rollouts", "DueAt", ticksAtOnce, w.tick),
+		w.onTimer("reading guards", "ReadAt", roundsAtOnce, w.readGuards),
 	}
-	var loops sync.WaitGroup
-	loops.Go(func() { w.follow(ctx, "advancing rollouts", "DueAt", ticksAtOnce, w.tick) })
-	loops.Go(func() { w.follow(ctx, "reading guards", "ReadAt", roundsAtOnce, w.readGuards) })
-	loops.Wait()
 }
 
-// follow does the job for each rollout whose timer runs out.
-func (w Worker) follow(ctx context.Context, name, timer string, atOnce int, job func(context.Context, *domain.Status) error) {
-	c := newCrew(w.Log.With("work", name), atOnce, job)
-	defer c.jobs.Wait()
-	service.Every(ctx, w.Log, name, pause, func(ctx context.Context) error {
+// onTimer has a task for each rollout whose timer has run out.
+func (w Worker) onTimer(name, timer string, atOnce int, do func(context.Context, *domain.Status) error) job.Job {
+	return job.Job{Name: name, Every: pause, AtOnce: atOnce, Due: func(ctx context.Context) (tasks []job.Task, _ error) {
 		due, err := w.Repo.Due(ctx, timer)
-		for _, status := range due {
-			c.start(ctx, status)
+		for _, of := range due {
+			tasks = append(tasks, job.Task{Tenant: of.TenantID, Key: of.RolloutID.String(), Do: func(ctx context.Context) error { return do(ctx, of) }})
 		}
-		return err
-	})
+		return tasks, err
+	}}
 }
 
 func (w Worker) tick(ctx context.Context, of *domain.Status) error {

@@ -58,7 +58,7 @@ func (h *held) save(ctx context.Context, step string) error {
 	}
 	change := Transition(was, &next.ToolInvocation)
 	change.Step = step
-	h.tx.Record(InvocationSubject(h.ID), change)
+	h.record(InvocationSubject(h.ID), change)
 	if err := store.Update(ctx, h.tx, was, &next.ToolInvocation); err != nil {
 		return err
 	}
@@ -72,10 +72,14 @@ func (h *held) save(ctx context.Context, step string) error {
 	open, err := store.From[domain.SandboxLease](h.tx).Where(store.Eq("InvocationId", h.ID)).All(ctx)
 	for _, lease := range open {
 		if err == nil && lease.ReleasedAt == nil {
-			_, err = release(ctx, h.tx, lease, *h.EndedAt, step)
+			_, err = release(ctx, h.tx, lease, h.invocation, *h.EndedAt, step)
 		}
 	}
 	return err
+}
+
+func (h *held) record(subject command.Subject, change command.Change) {
+	h.tx.Record(subject, change.Of(h.RunID, &h.ProjectID))
 }
 
 // TimeOutStep is the action of a timeout in the history.
@@ -158,7 +162,7 @@ func (h *held) start(ctx context.Context, sandbox *domain.SandboxInput) (err err
 	if lease == nil {
 		return err
 	}
-	h.tx.Record(SandboxSubject(lease.ID), SandboxOpened)
+	h.record(SandboxSubject(lease.ID), SandboxOpened)
 	return store.Insert(ctx, h.tx, lease)
 }
 

@@ -84,7 +84,7 @@ func admit(ctx context.Context, tx *command.Tx, request *domain.Request, redacte
 
 	decision := request.Decide(newID(), tool, tx.Actor, spent, tx.Now())
 	call := request.Admit(newID(), tool, decision, tx.Actor, previous)
-	tx.Record(InvocationSubject(call.ID), command.Change{To: call.State, Detail: decision.Explanation})
+	tx.Record(InvocationSubject(call.ID), command.Change{To: call.State, Detail: decision.Explanation}.Of(call.RunID, &call.ProjectID))
 	if err := store.Insert(ctx, tx, &call.ToolInvocation); err != nil {
 		return nil, err
 	}

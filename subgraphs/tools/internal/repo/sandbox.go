@@ -50,13 +50,17 @@ func (r Repo) ReleaseSandbox(ctx context.Context, id string) (*domain.SandboxLea
 		if err := lease.CanRelease(call, tx.Now()); err != nil {
 			return nil, err
 		}
-		return release(ctx, tx, lease, tx.Now(), "")
+		return release(ctx, tx, lease, call, tx.Now(), "")
 	})
 }
 
-func release(ctx context.Context, tx *command.Tx, lease *domain.SandboxLease, at time.Time, step string) (*domain.SandboxLease, error) {
+// release ends the lease of a call, which is nil if it is gone.
+func release(ctx context.Context, tx *command.Tx, lease *domain.SandboxLease, call *domain.ToolInvocation, at time.Time, step string) (*domain.SandboxLease, error) {
 	released, change := *lease, SandboxReleased
 	released.ReleasedAt, change.Step = &at, step
+	if call != nil {
+		change = change.Of(call.RunID, &call.ProjectID)
+	}
 	tx.Record(SandboxSubject(lease.ID), change)
 	return &released, store.Update(ctx, tx, lease, &released)
 }

@@ -6,22 +6,34 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
 )
 
-const sweepBatch = 200
+const (
+	// sweepPause only delays the stored state and its history entry: reads see a timeout at once.
+	sweepPause = time.Second
+	sweepBatch = 200
+)
 
 // PastDeadline holds for calls that have timed out, although they are still stored as running.
 func PastDeadline(now time.Time) store.Cond {
 	return store.And(store.Eq("State", domain.Running), store.Linked[domain.Details]("InvocationId", "InvocationId", store.Le("DueAt", now)))
 }
 
-// TimeOutCalls stores the timeout of every call that is past its deadline. One that cannot be
-// stored is passed over, and the first such error is returned at the end.
-func (r Repo) TimeOutCalls(ctx context.Context) error {
-	due := store.From[domain.Details](r.db.AcrossTenants()).Where(store.Le("DueAt", r.db.Now())).OrderBy("DueAt")
+// TimingOut stores the timeout of every call that is past its deadline.
+func (r Repo) TimingOut() job.Job {
+	return job.Job{Name: "timing out calls", Every: sweepPause, Due: func(ctx context.Context) ([]job.Task, error) {
+		tenants, err := store.From[domain.Details](r.db.AcrossTenants()).Where(store.Le("DueAt", r.db.Now())).Tenants(ctx)
+		return job.PerTenant(tenants, r.timeOutCalls), err
+	}}
+}
+
+// timeOutCalls passes over a call whose timeout cannot be stored, and returns the first such error at the end.
+func (r Repo) timeOutCalls(ctx context.Context, tenant string) error {
+	due := store.From[domain.Details](r.db.Tenant(tenant)).Where(store.Le("DueAt", r.db.Now())).OrderBy("DueAt")
 	var firstFailure error
 	// Those that failed are still due, and come first.
 	for failed := 0; ; {

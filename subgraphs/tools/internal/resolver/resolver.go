@@ -38,6 +38,7 @@ type (
 
 func (root) Query() gql.QueryResolver                   { return query{} }
 func (r root) Mutation() gql.MutationResolver           { return mutation(r) }
+func (root) Subscription() gql.SubscriptionResolver     { return engine.SharedStreams{} }
 func (root) Entity() gql.EntityResolver                 { return entities{} }
 func (root) Run() gql.RunResolver                       { return run{} }
 func (root) Attempt() gql.AttemptResolver               { return attempt{} }

@@ -21,12 +21,12 @@ import (
 // finished between two polls. It allows for that application's clock and its late commits.
 const justFinished = 2 * time.Minute
 
-// feed is a tenant's rollouts that can still change, and the latest changes to any.
-type feed struct {
+// board is a tenant's rollouts that can still change, and the latest changes to any.
+type board struct {
 	tracked map[uuid.UUID]*snapshot
 	// number is the highest Status.Number that has been seen.
 	number int64
-	// changes ends with the change that is the total-th since the feed began.
+	// changes ends with the change that is the total-th since the board began.
 	changes []change
 	total   int
 }
@@ -36,17 +36,17 @@ type change struct {
 	*domain.RolloutProgress
 }
 
-// refreshFeed is the poll of a tenant's feed.
-func (s *Streams) refreshFeed(ctx context.Context, scope store.Scope, last *feed) (*feed, error) {
+// refreshBoard is the poll of a tenant's board.
+func (s *Streams) refreshBoard(ctx context.Context, scope store.Scope, last *board) (*board, error) {
 	beginning := last == nil
 	if beginning {
 		number, err := repo.LastNumber(ctx, scope)
 		if err != nil {
 			return nil, err
 		}
-		last = &feed{number: number}
+		last = &board{number: number}
 	}
-	next := &feed{tracked: map[uuid.UUID]*snapshot{}, number: last.number, total: last.total}
+	next := &board{tracked: map[uuid.UUID]*snapshot{}, number: last.number, total: last.total}
 	suspects, err := last.suspects(ctx, scope, next)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (s *Streams) refreshFeed(ctx context.Context, scope store.Scope, last *feed
 
 // suspects returns the rollouts that may have changed, each with its last snapshot if it has one.
 // Those that have just finished, and are known to have, go straight into next.
-func (f *feed) suspects(ctx context.Context, scope store.Scope, next *feed) (map[uuid.UUID]*snapshot, error) {
+func (f *board) suspects(ctx context.Context, scope store.Scope, next *board) (map[uuid.UUID]*snapshot, error) {
 	suspects := map[uuid.UUID]*snapshot{}
 	for id, known := range f.tracked {
 		if !known.over() {
@@ -136,7 +136,7 @@ func (s *Streams) Changes(ctx context.Context, tenant string, productID *string,
 		return (productID != nil && *productID != c.productID) || send(c.RolloutProgress)
 	}
 	began, first, sent := s.db.Now(), true, 0
-	for f, err := range s.feeds.Watch(ctx, tenant, struct{}{}) {
+	for f, err := range s.boards.Watch(ctx, tenant, struct{}{}) {
 		if err != nil {
 			return err
 		}
@@ -164,7 +164,7 @@ func (s *Streams) Changes(ctx context.Context, tenant string, productID *string,
 
 // opening returns a subscriber's first messages. They include the events that came while it was
 // waiting for its first poll.
-func (f *feed) opening(began time.Time, includeUnfinished bool) (changes []change) {
+func (f *board) opening(began time.Time, includeUnfinished bool) (changes []change) {
 	if includeUnfinished {
 		for _, id := range sortedIDs(f.tracked) {
 			if found := f.tracked[id]; slices.Contains(domain.Unfinished, found.Rollout.State) {

@@ -1,0 +1,41 @@
+-- The history is also the feed. Position is 0 until an entry is numbered, and null in entries that are older than the feed.
+ALTER TABLE [dbo].[ToolsHistory] ADD [RunId] uniqueidentifier NULL;
+ALTER TABLE [dbo].[ToolsHistory] ADD [ProjectId] nvarchar(64) COLLATE Latin1_General_BIN2 NULL;
+ALTER TABLE [dbo].[ToolsHistory] ADD [Position] bigint NULL;
+ALTER TABLE [dbo].[ToolsHistory] ADD [Stamp] bigint NULL;
+CREATE INDEX [IX_ToolsHistory_Unnumbered] ON [dbo].[ToolsHistory] ([TenantId], [Position]) WHERE [Position] = 0;
+CREATE INDEX [IX_ToolsHistory_Feed] ON [dbo].[ToolsHistory] ([TenantId], [Position], [Stamp], [EntryId]) WHERE [Position] > 0;
+
+-- One row for each tenant that has a feed.
+CREATE TABLE [dbo].[ToolsFeeds] (
+    [TenantId] nvarchar(64) COLLATE Latin1_General_BIN2 NOT NULL,
+    [Position] bigint NOT NULL,
+    [Floor] nvarchar(80) NULL,
+    [ChangedAt] datetimeoffset NULL,
+    CONSTRAINT [PK_ToolsFeeds] PRIMARY KEY ([TenantId])
+);
+
+-- How far the service has followed the feeds of others.
+CREATE TABLE [dbo].[ToolsCursors] (
+    [TenantId] nvarchar(64) COLLATE Latin1_General_BIN2 NOT NULL,
+    [Source] nvarchar(64) NOT NULL,
+    [Reached] nvarchar(200) NULL,
+    [Recovering] nvarchar(1000) NULL,
+    CONSTRAINT [PK_ToolsCursors] PRIMARY KEY ([TenantId], [Source])
+);
+
+-- Which replica is doing a task of background work, and until when.
+CREATE TABLE [dbo].[ToolsJobs] (
+    [TenantId] nvarchar(64) COLLATE Latin1_General_BIN2 NOT NULL,
+    [Name] nvarchar(200) NOT NULL,
+    [Holder] uniqueidentifier NOT NULL,
+    [Until] datetimeoffset NOT NULL,
+    CONSTRAINT [PK_ToolsJobs] PRIMARY KEY ([TenantId], [Name])
+);
+
+-- A floor tells a follower that the tenant has rows of which the feed says nothing.
+INSERT INTO [dbo].[ToolsFeeds] ([TenantId], [Position], [Floor])
+SELECT [TenantId], 0, N'0' FROM (
+    SELECT DISTINCT [TenantId] COLLATE Latin1_General_BIN2 AS [TenantId] FROM [dbo].[ToolInvocations]
+    UNION SELECT DISTINCT [TenantId] COLLATE Latin1_General_BIN2 AS [TenantId] FROM [dbo].[ToolDescriptors]
+) AS [Tenants];
