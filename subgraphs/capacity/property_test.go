@@ -202,7 +202,7 @@ func (w *world) passTime() string {
 	// The sweep looks at a queue at least once a minute.
 	if w.settled = seconds >= 60 && w.dice.OneIn(2); w.settled {
 		policy := domain.Policy{MaxOvertakes: modelOvertakes, ReserveAfter: modelReserveAfter * time.Second}
-		if err := repo.New(w.g.DB, policy).Sweep(w.t.Context()); err != nil {
+		if err := repo.New(w.g.DB, policy).Sweeping().Once(w.t.Context()); err != nil {
 			w.t.Error(err)
 		}
 		w.model.settle()

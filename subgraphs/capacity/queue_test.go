@@ -12,7 +12,7 @@ import (
 // sweep runs one round of the background work.
 func sweep(t testing.TB, g *subgraphtest.Subgraph) {
 	t.Helper()
-	if err := repo.New(g.DB, domain.DefaultPolicy()).Sweep(t.Context()); err != nil {
+	if err := repo.New(g.DB, domain.DefaultPolicy()).Sweeping().Once(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 }

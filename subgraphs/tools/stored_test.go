@@ -1,7 +1,9 @@
 package tools_test
 
 import (
+	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -64,7 +66,11 @@ func TestAttachedToAnotherApplicationsRows(t *testing.T) {
 	w.agent.request("k").Failed("READ_ONLY")
 	w.admin.register().Failed("READ_ONLY")
 	w.admin.act("invocationCancel", foreignID(1), "").Failed("READ_ONLY")
-	if sent := w.Statements(func() { w.RunWork() }); len(sent) > 0 {
+	if sent := w.Statements(func() {
+		ctx, stop := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		defer stop()
+		w.Work(ctx, w.DB, slog.Default())
+	}); len(sent) > 0 {
 		t.Errorf("the background work sent %v", sent)
 	}
 }

@@ -17,7 +17,7 @@ import (
 
 // sweep runs one round of the background work.
 func (w *world) sweep() {
-	if err := repo.New(w.DB).TimeOutCalls(w.t.Context()); err != nil {
+	if err := repo.New(w.DB).TimingOut().Once(w.t.Context()); err != nil {
 		w.t.Error(err)
 	}
 }
@@ -128,7 +128,7 @@ func TestACallThatCannotBeStoredHoldsUpNoOther(t *testing.T) {
 	w, ids := hanging(t)
 	dbtest.Exec(t, w.URL, fmt.Sprintf(`UPDATE "ToolInvocations" SET "StartedAt" = 'yesterday' WHERE "InvocationId" = '%s'`, ids["WRITE"]))
 	w.Clock.Advance(time.Hour)
-	wantText(t, fmt.Sprint(repo.New(w.DB).TimeOutCalls(t.Context())), ids["WRITE"])
+	wantText(t, fmt.Sprint(repo.New(w.DB).TimingOut().Once(t.Context())), ids["WRITE"])
 	if running := count[domain.ToolInvocation](w, store.Eq("State", domain.Running)); running != 1 {
 		t.Errorf("%d calls are still stored as running, want only the bad one", running)
 	}

@@ -24,11 +24,13 @@ var bounded = []string{
 	"ComputePools", "PoolModelCache", "ToolDescriptors", "ToolDefinitions", "WebhookEndpoints", "RolloutProductRetirements",
 }
 
+var boundedInEach = regexp.MustCompile(`(Locks|Feeds|Cursors|Jobs)$`)
+
 func growingTables(t *testing.T) map[string]*ddl.Table {
 	tables := map[string]*ddl.Table{}
 	for _, schema := range schemas(t) {
 		for _, table := range schema.Tables {
-			if !slices.Contains(bounded, table.Name) && !strings.HasSuffix(table.Name, "Locks") {
+			if !slices.Contains(bounded, table.Name) && !boundedInEach.MatchString(table.Name) {
 				tables[table.Name] = table
 			}
 		}
@@ -151,6 +153,7 @@ func (p sqlitePlanner) judge(statement string) string {
 			return other.parent == step.parent && strings.HasPrefix(other.detail, "USE TEMP B-TREE FOR ORDER BY")
 		})
 		switch {
+		case strings.Contains(step.detail, "_Unnumbered"): // which holds only the last moment's entries
 		case access[1] == "SCAN" || strings.Contains(step.detail, "AUTOMATIC"):
 			return "it scans: " + step.detail
 		case sorted && strings.Contains(statement, " LIMIT ") && !slices.ContainsFunc(terms, func(term string) bool { return narrows(table, term) }):

@@ -37,6 +37,7 @@ func runWorkload(t *testing.T, url string, runs int, log *statementLog) {
 		w.follow(l)
 	}
 	w.command()
+	w.readFeeds()
 	checkPlans(t, url, log.sortedSeeks())
 
 	attached := workload{openProduct(t, url, true, log), log}
@@ -94,6 +95,14 @@ func (w workload) command() {
 		if !slices.Contains(sent, mutation.Name) {
 			w.t.Errorf("tour/commands.txt lacks %s", mutation.Name)
 		}
+	}
+}
+
+func (w workload) readFeeds() {
+	for name := range w.dbs {
+		w.log.during(mustSeek(name + "Feed"))
+		cursor := w.Do("{ it: "+name+"Feed(first: 1) { cursor } }", nil).Text("it.cursor")
+		w.Do(fmt.Sprintf("{ %sFeed(first: 3, after: %q) { cursor } }", name, cursor), nil)
 	}
 }
 

@@ -71,13 +71,14 @@ func (s *sweep) reads(t *testing.T) {
 	for _, l := range r.links {
 		r.follow(l)
 	}
+	r.feeds()
 	r.checkNothingEscapes()
 	t.Logf("%d links, %d queries", len(r.links), r.tries)
 }
 
 // checkNothingEscapes looks for what the schema has beyond links and leaves without arguments.
 func (r *reader) checkNothingEscapes() {
-	reached := map[string]bool{"Query": true, "Mutation": true, "Subscription": true, "PageInfo": true, "UserError": true}
+	reached := map[string]bool{"Query": true, "Mutation": true, "Subscription": true, "PageInfo": true, "UserError": true, "FeedPage": true, "FeedHead": true}
 	for _, l := range r.links {
 		reached[l.Target().Name], reached[l.Field.Type.Name()] = true, true
 		if l.IsList() {

@@ -47,6 +47,9 @@ func addRollout(c rig.Client, mark string) string {
 // of its own, which marks the end of a stream that would go on.
 func (s *sweep) subscriptions(t *testing.T) {
 	seen := tried{}
+	for _, field := range s.schema.Subscription.Fields {
+		seen[field.Name], seen[field.Name+"(after)"] = tour.IsFeed(field), tour.IsFeed(field) // see feeds
+	}
 	for i, call := range follows {
 		subject, stranger := fmt.Sprint("hooli-", i), fmt.Sprint("HOOLI-", i)
 		own := s.shared.admin(t, subject)

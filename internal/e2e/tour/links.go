@@ -39,7 +39,7 @@ func Links(schema *ast.Schema) []Link {
 		parent := parents[0]
 		parents = parents[1:]
 		for _, field := range parent.Fields {
-			if strings.HasPrefix(field.Name, "__") || schema.Types[field.Type.Name()].IsLeafType() {
+			if strings.HasPrefix(field.Name, "__") || schema.Types[field.Type.Name()].IsLeafType() || IsFeed(field) {
 				continue
 			}
 			l := Link{schema, parent, field, paths[parent.Name]}
@@ -52,6 +52,9 @@ func Links(schema *ast.Schema) []Link {
 	}
 	return all
 }
+
+// IsFeed holds for a field that reads a feed. Those are no links, and have tests of their own.
+func IsFeed(field *ast.FieldDefinition) bool { return strings.HasPrefix(field.Type.Name(), "Feed") }
 
 func (l Link) String() string { return l.Parent.Name + "." + l.Field.Name }
 

@@ -14,7 +14,9 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 	"github.com/rungraph/rungraph/store"
@@ -44,6 +46,8 @@ type Options struct {
 	// Settings is the service's section of the config file, in YAML.
 	Settings string
 	Limits   *limits.Limits
+	// Peer answers what the service asks of others.
+	Peer wire.Engine
 }
 
 // Subgraph is a service under test. Its background work runs only after RunWork.
@@ -72,8 +76,13 @@ func Start(t testing.TB, s service.Service, options Options) *Subgraph {
 		config.Now = nil
 	}
 	g.DB = dbtest.Open(t, s.Name, config)
+	var toPeer peers.Transport
+	if options.Peer != nil {
+		toPeer = peers.InMemory(func() wire.Engine { return options.Peer })
+	}
 	var err error
 	g.Instance, err = s.Open(service.Env{
+		Peers:  peers.New(s.Name, toPeer, ""),
 		DB:     g.DB,
 		Log:    slog.New(slog.NewTextHandler(t.Output(), nil)),
 		Limits: *cmp.Or(options.Limits, new(limits.Default())),
