@@ -14,15 +14,17 @@ test:
 # Every package that touches a database, on the server at RUNGRAPH_TEST_POSTGRES.
 test-postgres:
 	@test -n "$$RUNGRAPH_TEST_POSTGRES" || { echo "set RUNGRAPH_TEST_POSTGRES to a postgres:// URL" >&2; exit 1; }
-	go test ./store/... ./subgraphs/... ./internal/app/cli/... ./internal/e2e/...
+	go test ./store/... ./subgraphs/... ./internal/service/... ./internal/app/cli/... ./internal/e2e/...
 
 # Needs Node 20 and Chromium.
 test-web: build web/node_modules
 	cd web && npm test && RUNGRAPH_BINARY=$(CURDIR)/rungraph npm run e2e
 
-# Needs a C compiler.
+# Where goroutines share the most. RACED=./... takes everything. Needs a C compiler.
+RACED ?= ./store ./internal/service/... ./internal/kernel/cache ./subgraphs/internal/feed ./subgraphs/internal/watch \
+	./gateway/internal/transport ./gateway/internal/upstream
 test-race:
-	CGO_ENABLED=1 go test -race ./gateway/... ./store/... ./subgraphs/...
+	CGO_ENABLED=1 go test -race $(RACED)
 
 # The long form of every seeded test.
 soak:

@@ -91,7 +91,7 @@ func TestAForeignKeyJoinsColumnsOfOneTypeAndCollation(t *testing.T) {
 func TestWhatCannotBeTranslatedIsRefused(t *testing.T) {
 	const table = "CREATE TABLE [dbo].[T] (\n[TenantId] nvarchar(64) NOT NULL,\nCONSTRAINT [PK_T] PRIMARY KEY ([TenantId])\n);\n"
 	for statement, want := range map[string]string{
-		`UPDATE [dbo].[T] SET [TenantId] = 'a';`:                  "not a statement",
+		`TRUNCATE TABLE [dbo].[T];`:                               "not a statement",
 		`CREATE INDEX [IX] ON [dbo].[U] ([TenantId]);`:            "no table U",
 		`CREATE INDEX [IX] ON [dbo].[T] ([Absent]);`:              "no column Absent",
 		`ALTER TABLE [dbo].[T] ADD [More] int NULL;`:              "never gains a column",

@@ -51,7 +51,7 @@ func oneStatement(script *ast.Script) string {
 // A bare word is a reserved one, such as Index or Commit, or another dialect's TRUE or rowid.
 func quotedColumn(column *ast.ColumnReferenceExpression) string {
 	for _, part := range identifiers(column) {
-		if part.QuoteType != "DoubleQuote" && part.QuoteType != "SquareBracket" {
+		if part.QuoteType != "DoubleQuote" && part.QuoteType != "SquareBracket" && part.Value != "microsecond" { // which teesql takes for a column
 			return part.Value + " is bare"
 		}
 	}

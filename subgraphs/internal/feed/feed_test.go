@@ -68,7 +68,7 @@ func TestPagesGiveEachEntryOnceAndOnlyToItsTenant(t *testing.T) {
 	page(g.Admin("globex"), nil, 5).Want("feed.entries", "[]")
 	acme.Do(`{ computeFeed(first: 1) { entries { at actor action subjectType fromState toState runId projectId } } }`, nil).Want("computeFeed.entries",
 		`[{"at": "2026-03-02T09:00:00Z", "actor": "admin-1", "action": "placementDecide", "subjectType": "Placement", "fromState": null,
-			"toState": "PLACED", "runId": "`+run+`", "projectId": null}]`)
+			"toState": "PLACED_COLD", "runId": "`+run+`", "projectId": null}]`)
 	for _, bad := range []string{"", "x", strings.Replace(end, "compute", "tools", 1), strings.Replace(end, ".0", ".1", 1), end + " ", "compute.-"} {
 		page(acme, bad, 5).Failed("BAD_USER_INPUT")
 	}
