@@ -31,9 +31,13 @@ soak:
 	RUNGRAPH_SOAK=1 go test -p 1 -timeout 0 ./...
 
 # Side by side with Hive Gateway; see docs/performance.md. Needs Linux and Node 22.
-BENCH ?= Gateway|Product|Growth
-bench: build internal/e2e/node/node_modules
-	RUNGRAPH_BINARY=$(CURDIR)/rungraph go test ./internal/e2e/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0
+BENCH ?= Gateway|Product|Growth|Commands|Distant|Size|Neighbour|Memory
+bench: build rungraph-first internal/e2e/node/node_modules
+	RUNGRAPH_BINARY=$(CURDIR)/rungraph RUNGRAPH_FIRST_RELEASE=$(CURDIR)/rungraph-first go test ./internal/e2e/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 0
+
+# The first release, which the benchmarks compare with. Needs the repository's history.
+rungraph-first:
+	tree=$$(mktemp -d) && git archive 046e0c4 | tar -x -C $$tree && go build -C $$tree -o $(CURDIR)/$@ . && rm -r $$tree
 
 # Needs golangci-lint v2 and Node 20.
 lint: web/node_modules

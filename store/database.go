@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
@@ -51,7 +52,9 @@ type Database struct {
 	// writers is readers, except on SQLite, where it is a single connection.
 	writers *sql.DB
 	// writing queues transactions, so that those which wait for a lock cannot starve the reads.
-	writing chan struct{}
+	writing *turns
+	// group is SQLite's open transaction, or nil. It belongs to whoever has the turn.
+	group *group
 }
 
 // Open prepares a pool. It makes no connection and changes nothing; see Ping and DB.Migrate.
@@ -68,10 +71,10 @@ func Open(config Config) (*Database, error) {
 	d.readers.SetMaxOpenConns(config.MaxConnections)
 	d.readers.SetMaxIdleConns(config.MaxConnections)
 	d.readers.SetConnMaxLifetime(config.ConnectionLifetime)
-	d.writing = make(chan struct{}, config.MaxConnections/2)
+	d.writing = newTurns(config.MaxConnections / 2)
 	if d.writers != d.readers {
 		d.writers.SetMaxOpenConns(1)
-		d.writing = make(chan struct{}, 1)
+		d.writing = newTurns(1)
 	}
 	return d, nil
 }
@@ -94,6 +97,7 @@ type DB struct {
 	shadows []*binding
 	// inserted holds the functions of OnInsert, by row type.
 	inserted sync.Map
+	watch    atomic.Pointer[watch]
 }
 
 // Service returns the tables of the named service.

@@ -47,6 +47,9 @@ func parameterize(dialect ddl.Dialect, statement string) (string, []any) {
 	return statement, nil
 }
 
+// unprepared reports whether parameterize has left a statement of PostgreSQL's as it was.
+func unprepared(args []any) bool { return len(args) == 1 && args[0] == pgx.QueryExecModeExec }
+
 func placeholder(dialect ddl.Dialect, number int) string {
 	if dialect == ddl.Postgres {
 		return "$" + strconv.Itoa(number)

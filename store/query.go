@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"reflect"
+	"slices"
 )
 
 // Query selects rows of one table. Its methods return changed copies.
@@ -56,6 +57,18 @@ func (q Query[T]) Each(ctx context.Context, columns []string, keys []Key) ([][]*
 		found[i] = typed[T](rows)
 	}
 	return found, err
+}
+
+// AllIn returns the rows whose column has one of any number of values. With none it sends nothing.
+func AllIn[T Row, V any](ctx context.Context, q Query[T], column string, values []V) (all []*T, _ error) {
+	for chunk := range slices.Chunk(values, MaxKeys) {
+		rows, err := q.Where(In(column, chunk...)).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, rows...)
+	}
+	return all, nil
 }
 
 // Page is a part of a list.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"time"
 )
 
@@ -13,14 +12,6 @@ type Scope struct {
 	everyTenant bool
 	tx          *session
 	meter       func(bytes int) error
-}
-
-// session is an open transaction.
-type session struct {
-	*sql.Tx
-	// failure is the first failed statement's error, after which nothing is sent or committed. SQL
-	// Server ends a deadlocked transaction by itself, and would commit each later statement at once.
-	failure error
 }
 
 // Reader is a Scope or a *Tx.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -27,31 +28,37 @@ func (b *binding) render(query schema.QueryAppender) (string, error) {
 // connection is a pool or a transaction.
 type connection interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 }
 
+// sender sends a statement's text with its arguments.
+type sender func(ctx context.Context, text string, args []any) error
+
 // send writes a statement, traces it, and gives it to run. Every query and write passes through here.
-func (s Scope) send(ctx context.Context, table string, write statement, run func(connection, string, []any) error) (err error) {
+func (s Scope) send(ctx context.Context, table string, write statement, run sender) (err error) {
 	database := s.db.database
 	text, err := write(s.db.binding)
 	if err != nil {
 		return err
 	}
-	if err := s.observe(text, write); err != nil {
+	if database.config.Observe != nil {
+		database.config.Observe(text)
+	}
+	if err := s.observeAsSQLServer(write); err != nil {
 		return err
 	}
 	text, args := parameterize(database.dialect, text)
-	var conn connection = database.readers
 	if s.tx != nil {
-		if s.tx.failure != nil {
-			return s.tx.failure
+		if err := cmp.Or(s.tx.failure, ctx.Err()); err != nil {
+			return err
 		}
-		conn = s.tx
 		defer func() { s.tx.failure = err }()
+		if s.exclusive() { // where an interrupted write would undo the whole group
+			ctx = context.WithoutCancel(ctx)
+		}
 	}
 	parent := trace.SpanFromContext(ctx)
 	if !parent.IsRecording() {
-		return run(conn, text, args)
+		return run(ctx, text, args)
 	}
 	// The span has no SQL text, since bun writes users' values into it.
 	verb, _, _ := strings.Cut(strings.Replace(text, "WITH ", "SELECT ", 1), " ")
@@ -63,7 +70,7 @@ func (s Scope) send(ctx context.Context, table string, write statement, run func
 			attribute.String("db.collection.name", table),
 		))
 	defer span.End()
-	if err = run(conn, text, args); err != nil {
+	if err = run(ctx, text, args); err != nil {
 		span.SetStatus(codes.Error, "")
 	}
 	return err
@@ -71,18 +78,14 @@ func (s Scope) send(ctx context.Context, table string, write statement, run func
 
 var systemNames = map[ddl.Dialect]string{ddl.SQLServer: "microsoft.sql_server", ddl.Postgres: "postgresql", ddl.SQLite: "sqlite"}
 
-func (s Scope) observe(text string, write statement) error {
-	config := s.db.database.config
-	if config.Observe != nil {
-		config.Observe(text)
-	}
+func (s Scope) observeAsSQLServer(write statement) error {
 	for _, shadow := range s.db.shadows {
 		text, err := write(shadow)
 		if err != nil {
 			return err
 		}
 		text, _ = liftStrings(text)
-		config.ObserveAsSQLServer(text)
+		s.db.database.config.ObserveAsSQLServer(text)
 	}
 	return nil
 }
@@ -92,7 +95,14 @@ func (s Scope) observe(text string, write statement) error {
 // SQL Server can end a plain read.
 func query[R any](ctx context.Context, s Scope, table string, write statement, scan func(*sql.Rows) (R, error)) ([]R, error) {
 	var results []R
-	err := s.send(ctx, table, write, func(conn connection, text string, args []any) error {
+	err := s.send(ctx, table, write, func(ctx context.Context, text string, args []any) error {
+		var conn connection = s.db.database.readers
+		if s.tx != nil {
+			conn = s.tx
+			if err := s.tx.flush(ctx); err != nil {
+				return err
+			}
+		}
 		for tries := s.db.database.config.MaxConnections; ; tries-- {
 			results = nil
 			err := eachRow(ctx, conn, text, args, func(rows *sql.Rows) error {
@@ -132,20 +142,34 @@ func eachRow(ctx context.Context, conn connection, text string, args []any, scan
 
 // exec returns the number of rows that a write changed.
 func (s Scope) exec(ctx context.Context, table string, write statement) (changed int, err error) {
-	if s.tx == nil {
-		return 0, errors.New("store: a write needs a transaction")
-	}
-	err = s.send(ctx, table, write, func(conn connection, text string, args []any) error {
-		result, err := conn.ExecContext(ctx, text, args...)
-		if err != nil {
-			return err
-		}
-		count, err := result.RowsAffected()
-		changed = int(count)
+	err = s.sendWrite(ctx, table, write, func(ctx context.Context, text string, args []any) (err error) {
+		changed, err = s.tx.exec(ctx, text, args)
 		return err
 	})
-	if err != nil {
-		return 0, explain(ctx, table, fmt.Errorf("writing: %w", err))
+	return changed, err
+}
+
+// post is exec for a write whose count nobody needs, unless it is required to change a row. Its error may come
+// from a later statement, or from the commit.
+func (s Scope) post(ctx context.Context, table string, required bool, write statement) error {
+	return s.sendWrite(ctx, table, write, func(ctx context.Context, text string, args []any) error {
+		if s.db.database.dialect == ddl.Postgres && !unprepared(args) {
+			return s.tx.queue(ctx, text, args, required)
+		}
+		changed, err := s.tx.exec(ctx, text, args)
+		if err == nil && required && changed == 0 {
+			return errStale
+		}
+		return err
+	})
+}
+
+func (s Scope) sendWrite(ctx context.Context, table string, write statement, run sender) error {
+	if s.tx == nil {
+		return errors.New("store: a write needs a transaction")
 	}
-	return changed, nil
+	if err := s.send(ctx, table, write, run); err != nil {
+		return explain(ctx, table, fmt.Errorf("writing: %w", err))
+	}
+	return nil
 }

@@ -52,7 +52,7 @@ func (q selector) totals(ctx context.Context, groupBy, sums []string) ([]numbere
 		query := q.selection(c, strings.Join(expressions, ", "))
 		if len(groups) > 0 {
 			order := strings.Join(groups, ", ")
-			if c.name == ddl.SQLite {
+			if c.name == ddl.SQLite && groupBy[0] != ddl.TenantColumn {
 				order = c.orderBy(groupBy)
 			}
 			query = query.GroupExpr("?", bun.Safe(strings.Join(groups, ", "))).OrderExpr("?", bun.Safe(order))
@@ -69,6 +69,9 @@ func (q selector) totals(ctx context.Context, groupBy, sums []string) ([]numbere
 func (c clauses) group(column *column) string {
 	if c.name == ddl.SQLServer && column.Name == ddl.TenantColumn && column.Collation == "" {
 		return quote(column.Name) + exactly
+	}
+	if c.name == ddl.SQLite && column.Name == ddl.TenantColumn { // which would else read a whole table in the order of its key
+		return "+" + quote(column.Name)
 	}
 	return quote(column.Name)
 }

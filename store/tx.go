@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,10 +24,10 @@ type Tx struct {
 // Writer is a *Tx, or a type that embeds one.
 type Writer interface {
 	Reader
-	transaction() *Tx
+	writer() *Tx
 }
 
-func (tx *Tx) transaction() *Tx { return tx }
+func (tx *Tx) writer() *Tx { return tx }
 
 // Now is the transaction's one time, fixed by the first call. Call it after taking locks, so that
 // times run in the order of the commits.
@@ -91,32 +92,37 @@ func (db *DB) Write(ctx context.Context, tenant string, work func(tx *Tx) error)
 	}
 }
 
-func (tx *Tx) run(ctx context.Context, work func(*Tx) error) (err error) {
-	database := tx.db.database
-	select {
-	case database.writing <- struct{}{}:
-		defer func() { <-database.writing }()
-	case <-ctx.Done():
-		return ctx.Err()
+func (tx *Tx) run(ctx context.Context, work func(*Tx) error) error {
+	d := tx.db.database
+	if err := d.writing.take(ctx, tx.tenant); err != nil {
+		return err
 	}
-	tx.tx = &session{}
-	lifetime := ctx
-	if database.dialect == ddl.SQLServer {
-		// The driver pools a connection whose BEGIN was cancelled with the transaction still open, and
-		// the next one may nest in it and never commit. Statements are still cancelled by ctx.
-		lifetime = context.WithoutCancel(ctx)
+	if d.dialect == ddl.SQLite {
+		return tx.runInGroup(ctx, work)
 	}
-	if tx.tx.Tx, err = database.writers.BeginTx(lifetime, nil); err != nil {
-		return explain(ctx, "begin", err)
+	defer d.writing.give(tx.tenant)
+	begun, err := d.begin(ctx)
+	if err != nil {
+		return err
 	}
-	defer func() { _ = tx.tx.Rollback() }() // does nothing after a commit
+	defer begun.close()
+	if err := tx.work(ctx, begun, work); err != nil {
+		return err
+	}
+	return explainCommit(ctx, begun.Commit())
+}
+
+// work returns nil if the transaction is fit to be committed.
+func (tx *Tx) work(ctx context.Context, begun *transaction, work func(*Tx) error) error {
+	tx.tx = &session{transaction: begun}
 	if err := work(tx); err != nil {
 		return err
 	}
-	if tx.tx.failure != nil {
-		return explain(ctx, "commit", tx.tx.failure)
+	err := cmp.Or(tx.tx.failure, ctx.Err())
+	if err == nil {
+		err = tx.tx.flush(ctx)
 	}
-	return explainCommit(ctx, tx.tx.Commit())
+	return explain(ctx, "writing", err)
 }
 
 type lockRow struct {
@@ -132,6 +138,9 @@ const lockStripes = 1024
 // Lock waits until no other transaction of the tenant holds the lock of that kind and key, and
 // holds it to the end. Take kinds in a fixed order. To guard one existing row, use LockRow.
 func (tx *Tx) Lock(ctx context.Context, kind, key string) error {
+	if tx.exclusive() {
+		return nil
+	}
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(key)) // never fails
 	name := fmt.Sprintf("%s:%d", kind, hash.Sum32()%lockStripes)
@@ -143,8 +152,11 @@ func (tx *Tx) Lock(ctx context.Context, kind, key string) error {
 
 // LockRow is Get, and holds the row against other transactions to the end.
 func LockRow[T Row](ctx context.Context, tx Writer, key ...any) (*T, error) {
-	if found, err := From[T](tx).byKey(key...).Lock(ctx); !found {
+	if mayExist, err := From[T](tx).byKey(key...).Hold(ctx); !mayExist {
 		return nil, err
 	}
 	return Get[T](ctx, tx, key...)
 }
+
+// exclusive reports whether a transaction keeps out all other writers anyway.
+func (s Scope) exclusive() bool { return s.db.database.dialect == ddl.SQLite }

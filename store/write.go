@@ -18,7 +18,7 @@ const maxInsertValues = 2000
 
 // Insert adds rows, and sets their tenant to the transaction's.
 func Insert[T Row](ctx context.Context, w Writer, rows ...*T) error {
-	return insertRows(ctx, w.transaction(), reflect.ValueOf(rows))
+	return insertRows(ctx, w.writer(), reflect.ValueOf(rows))
 }
 
 // OnInsert has f called after each of this process's commits that added rows of T. It replaces an earlier f.
@@ -51,7 +51,7 @@ func insertRows(ctx context.Context, tx *Tx, rows reflect.Value) error {
 	for from, size := 0, maxInsertValues/max(2, len(names)); from < rows.Len(); from += size {
 		chunk := reflect.New(rows.Type())
 		chunk.Elem().Set(rows.Slice(from, min(from+size, rows.Len())))
-		_, err := tx.exec(ctx, t.Name, func(b *binding) (string, error) {
+		err := tx.post(ctx, t.Name, false, func(b *binding) (string, error) {
 			return b.render(b.builder.NewInsert().Model(chunk.Interface()).Column(names...).Returning(""))
 		})
 		if err != nil {
@@ -68,7 +68,7 @@ func insertRows(ctx context.Context, tx *Tx, rows reflect.Value) error {
 // compare-and-set on the enum columns that change, and on a rowversion: if another transaction
 // changed them first, Write starts again.
 func Update[T Row](ctx context.Context, w Writer, before, after *T) error {
-	return updateRow(ctx, w.transaction(), before, after)
+	return updateRow(ctx, w.writer(), before, after)
 }
 
 func updateRow(ctx context.Context, tx *Tx, before, after any) error {
@@ -95,12 +95,8 @@ func updateRow(ctx context.Context, tx *Tx, before, after any) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	changed, err := q.Update(ctx, changes...)
-	if err != nil {
+	if err := tx.post(ctx, c.table.Name, true, q.assigning(changes)); err != nil {
 		return err
-	}
-	if changed == 0 {
-		return errStale
 	}
 	return refreshRowVersion(ctx, tx, after)
 }
@@ -115,8 +111,8 @@ func Save[T Row](ctx context.Context, tx Writer, before, after *T) error {
 
 // Delete removes a row.
 func Delete[T Row](ctx context.Context, tx Writer, row *T) error {
-	_, err := sameKey(tx.transaction(), row).Delete(ctx)
-	return err
+	q := sameKey(tx.writer(), row)
+	return q.scope.post(ctx, q.table().Name, false, q.deleting)
 }
 
 func sameKey(tx *Tx, row any) selector {
@@ -160,7 +156,16 @@ func Set(column string, value any) Assignment { return Assignment{column, plain(
 
 // Update changes every row of a query on a *Tx, and returns how many there were. It ignores a limit.
 func (q selector) Update(ctx context.Context, changes ...Assignment) (int, error) {
-	return q.update(ctx, func(c clauses) ([]string, error) {
+	return q.scope.exec(ctx, q.table().Name, q.assigning(changes))
+}
+
+// Assign is Update for a caller who needs no count, which can save a round trip.
+func (q selector) Assign(ctx context.Context, changes ...Assignment) error {
+	return q.scope.post(ctx, q.table().Name, false, q.assigning(changes))
+}
+
+func (q selector) assigning(changes []Assignment) statement {
+	return q.updating(func(c clauses) ([]string, error) {
 		var terms []string
 		for _, change := range changes {
 			column, value := c.table.column(change.column), change.value
@@ -185,11 +190,23 @@ func (q selector) Update(ctx context.Context, changes ...Assignment) (int, error
 // Lock holds the rows of a query on a *Tx against other transactions, and reports whether there
 // were any. It is an update that changes nothing, the one way that works alike on every dialect.
 func (q selector) Lock(ctx context.Context) (found bool, err error) {
-	changed, err := q.update(ctx, func(c clauses) ([]string, error) {
+	changed, err := q.scope.exec(ctx, q.table().Name, q.locking())
+	return changed > 0, err
+}
+
+// Hold is Lock for a caller who reads the rows next. It sends nothing where no other writer can run.
+func (q selector) Hold(ctx context.Context) (mayExist bool, err error) {
+	if q.scope.exclusive() && q.scope.tx != nil {
+		return true, q.scope.observeAsSQLServer(q.locking())
+	}
+	return q.Lock(ctx)
+}
+
+func (q selector) locking() statement {
+	return q.updating(func(c clauses) ([]string, error) {
 		name := c.table.cheapestColumn()
 		return []string{quote(name) + " = " + quote(name)}, nil
 	})
-	return changed > 0, err
 }
 
 // cheapestColumn is the column that costs least to write. Writing a key locks the rows that refer
@@ -209,8 +226,8 @@ func (t *table) cheapestColumn() string {
 	return name
 }
 
-func (q selector) update(ctx context.Context, assignments func(clauses) ([]string, error)) (int, error) {
-	return q.scope.exec(ctx, q.table().Name, func(b *binding) (string, error) {
+func (q selector) updating(assignments func(clauses) ([]string, error)) statement {
+	return func(b *binding) (string, error) {
 		c := q.clauses(b)
 		terms, err := assignments(c)
 		if err != nil {
@@ -219,12 +236,14 @@ func (q selector) update(ctx context.Context, assignments func(clauses) ([]strin
 		return b.render(b.builder.NewUpdate().Model(q.model()).
 			Set("?", bun.Safe(strings.Join(terms, ", "))).
 			Where("?", bun.Safe(c.where(q.where))))
-	})
+	}
 }
 
 // Delete removes every row of a query on a *Tx, and returns how many there were. It ignores a limit.
 func (q selector) Delete(ctx context.Context) (int, error) {
-	return q.scope.exec(ctx, q.table().Name, func(b *binding) (string, error) {
-		return b.render(b.builder.NewDelete().Model(q.model()).Where("?", bun.Safe(q.clauses(b).where(q.where))))
-	})
+	return q.scope.exec(ctx, q.table().Name, q.deleting)
+}
+
+func (q selector) deleting(b *binding) (string, error) {
+	return b.render(b.builder.NewDelete().Model(q.model()).Where("?", bun.Safe(q.clauses(b).where(q.where))))
 }

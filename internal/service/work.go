@@ -9,6 +9,15 @@ import (
 	"github.com/rungraph/rungraph/store"
 )
 
+// Prepare does the jobs that come before the first request. One that fails is left to Work, which logs why.
+func (i *Instance) Prepare(ctx context.Context, db *store.DB) {
+	for _, j := range i.Jobs {
+		if j.AtStart && !db.Attached() {
+			_ = j.Once(ctx)
+		}
+	}
+}
+
 // Work reports the instance's gauges and runs its jobs, until ctx ends. An attached database gets no jobs.
 func (i *Instance) Work(ctx context.Context, db *store.DB, log *slog.Logger) {
 	for _, gauge := range i.Gauges {

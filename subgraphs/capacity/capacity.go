@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/rungraph/rungraph/internal/service"
-	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/gql"
@@ -38,6 +37,6 @@ func open(env service.Env) (*service.Instance, error) {
 	r := repo.New(env.DB, policy)
 	return engine.Open(env, engine.Parts{
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
-		Feed:   r.Feed, Jobs: []job.Job{r.Sweeping()}, Gauges: r.Gauges(),
+		Feed:   r.Feed, Jobs: r.Jobs(), Gauges: r.Gauges(),
 	})
 }

@@ -174,13 +174,14 @@ func (busy *busyTenant) addFinished(n int) {
 	dbtest.Exec(busy.t, busy.g.URL,
 		numbers+`INSERT INTO "CapacityLeases" SELECT id, 'acme', CASE i % 2 WHEN 0 THEN 'runs' ELSE 'free' END, id, id, 'Run', 'agent-1', 'default', 1, 1, 3, at, at, at FROM made`,
 		numbers+`INSERT INTO "CapacityLeaseTerms" SELECT 'acme', id, at, 'agent-1', i FROM made`,
-		numbers+`INSERT INTO "CapacityHistory" SELECT 'acme', 'lease/' || id, id, at, 'agent-1', 'leaseRelease', 'GRANTED', 'RELEASED', NULL, NULL FROM made`)
+		numbers+`INSERT INTO "CapacityHistory" ("TenantId", "Subject", "EntryId", "At", "Actor", "Action", "FromState", "ToState")
+			SELECT 'acme', 'lease/' || id, id, at, 'agent-1', 'leaseRelease', 'GRANTED', 'RELEASED' FROM made`)
 }
 
 // addWaiting queues leases of many sizes in one transaction, where requests would take one each.
 func (busy *busyTenant) addWaiting(tx *store.Tx, n int) error {
 	ctx, now := busy.t.Context(), tx.Now()
-	holdings, err := repo.ReadHoldings(ctx, tx, now)
+	holdings, err := repo.ReadHoldings(ctx, tx, now, now)
 	if err != nil {
 		return err
 	}

@@ -117,7 +117,7 @@ func generatedOperations(admin subgraphtest.Client) (operations []string) {
 	pools, placements, runs := ids("computePools.nodes.*.id"), ids("placements.nodes.*.id"), ids("placements.nodes.*.run.id")
 	entities := fmt.Sprintf(`{__typename: "ComputePool", id: %s}, {__typename: "Placement", id: %s}, {__typename: "Run", id: %s}`, pools[0], placements[0], runs[0])
 	schema := gql.NewExecutableSchema(gql.Config{}).Schema()
-	g := &gqltest.Generator{Schema: schema, Random: rand.New(rand.NewPCG(1, 2)), Without: []string{"_service"}, Values: map[string][]string{
+	g := &gqltest.Generator{Schema: schema, Random: rand.New(rand.NewPCG(1, 2)), Without: []string{"_service", "computeFeed", "computeFeedHeads"}, Values: map[string][]string{
 		"computePool.id": pools, "placement.id": placements, "run.id": runs,
 		"first":                  {"0", "1", "2", "2", "3", "3", "3", "4", "4", "-1"},
 		"placements.filter":      {"null", "{}", "{outcomes: [PLACED_COLD]}", "{outcomes: [PLACED_WARM, NO_CAPACITY]}", `{during: {from: "2026-01-01T00:00:00Z"}}`, `{during: {from: "soon"}}`},

@@ -76,6 +76,9 @@ func (p *program) runServer(ctx context.Context, name string, headroom uint64, b
 		}
 		defer func() { _ = observed.Unregister() }()
 	}
+	for _, open := range h.backend.services {
+		open.Prepare(ctx, open.db)
+	}
 	s.Handler, s.Ready, s.CloseStreams = h.routes(), h.backend.ping, h.graphql.Shutdown
 	if err := p.listen(s, h.banner); err != nil {
 		return errors.Join(err, h.graphql.Shutdown(ctx))

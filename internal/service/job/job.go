@@ -18,6 +18,8 @@ type Job struct {
 	Due   func(ctx context.Context) ([]Task, error)
 	Every time.Duration
 	Wake  Signal
+	// AtStart has the job done once before the server takes requests.
+	AtStart bool
 	// AtOnce is how many of one tenant's tasks run side by side, by default one. No tenant waits for another.
 	AtOnce int
 	// Claim makes a replica claim each task before it does it. The claim is renewed while the task runs,
@@ -63,9 +65,14 @@ func PerTenant(tenants map[string]int, do func(ctx context.Context, tenant strin
 // Once does the tasks that are due, one after another and with no claim.
 func (j Job) Once(ctx context.Context) error {
 	tasks, err := j.Due(ctx)
+	return errors.Join(err, DoAll(ctx, tasks))
+}
+
+// DoAll does the tasks one after another, and goes on past one that fails.
+func DoAll(ctx context.Context, tasks []Task) (err error) {
 	for _, task := range tasks {
 		if failure := task.Do(ctx); failure != nil {
-			err = errors.Join(err, fmt.Errorf("%s, for tenant %q: %w", j.Name, task.Tenant, failure))
+			err = errors.Join(err, fmt.Errorf("tenant %q: %w", task.Tenant, failure))
 		}
 	}
 	return err

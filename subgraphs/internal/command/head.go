@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -36,10 +37,33 @@ func (e *HistoryEntry) Place() string { return fmt.Sprintf(PlaceForm, *e.Positio
 // Numbered selects the entries of the feed, in the words of their index.
 var Numbered = store.Gt("Position", Unnumbered)
 
+// Waiting selects the entries that have been committed, and are not in the feed yet.
+func Waiting(r store.Reader) store.Query[HistoryEntry] {
+	return store.From[HistoryEntry](r).Where(store.Eq("Position", Unnumbered))
+}
+
+// Number gives all of a tenant's waiting entries the next position. Their stamps order them within it.
+func Number(ctx context.Context, tx *store.Tx) error {
+	stored, err := store.LockRow[Head](ctx, tx)
+	if err != nil {
+		return err
+	}
+	head := *cmp.Or(stored, &Head{})
+	head.Position, head.ChangedAt = head.Position+1, new(tx.Now())
+	// On SQL Server an update sees what commits while it runs, and could take an object's later entry without its earlier.
+	begun := Waiting(tx).Where(store.Le("Stamp", store.StampNow))
+	if count, err := begun.Update(ctx, store.Set("Position", head.Position)); count == 0 {
+		return err
+	}
+	return store.Save(ctx, tx, stored, &head)
+}
+
 // deleteHistory leaves the entries that the feed must keep, and raises its floor over those that go.
 func deleteHistory(ctx context.Context, tx *store.Tx, theirs store.Cond) error {
-	old := store.Or(store.IsNull("Position"), store.And(Numbered, store.Lt("At", tx.Now().AddDate(0, 0, -FeedDays))))
-	going := store.From[HistoryEntry](tx).Where(theirs, old)
+	if err := Number(ctx, tx); err != nil {
+		return err
+	}
+	going := store.From[HistoryEntry](tx).Where(theirs, store.Or(store.IsNull("Position"), store.Lt("At", tx.Now().AddDate(0, 0, -FeedDays))))
 	last, err := going.Where(store.NotNull("Stamp")).OrderBy("-Position", "-Stamp", "-EntryId").First(ctx)
 	if err != nil {
 		return err

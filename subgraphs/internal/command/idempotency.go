@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -32,12 +33,8 @@ func Once[T any](ctx context.Context, tx *Tx, replay func(id string) (T, error),
 		made, _, err := create()
 		return made, err
 	}
-	// Without the lock, a twin of this request could be refused for clashing with what this one makes.
-	if err := tx.Lock(ctx, "idempotency", *key); err != nil {
-		return none, err
-	}
 	hash := requestHash(tx.call.arguments)
-	used, err := store.Get[usedKey](ctx, tx, tx.Action, *key)
+	used, err := tx.usedKey(ctx, *key)
 	switch {
 	case err != nil:
 		return none, err
@@ -50,7 +47,41 @@ func Once[T any](ctx context.Context, tx *Tx, replay func(id string) (T, error),
 	if err != nil {
 		return none, err
 	}
-	return made, store.Insert(ctx, tx, &usedKey{Command: tx.Action, Key: *key, RequestHash: hash, Subject: subject})
+	used = &usedKey{Command: tx.Action, Key: *key, RequestHash: hash, Subject: subject}
+	if tx.keys != nil {
+		tx.keys[store.Key{tx.Action, *key}] = used
+	}
+	return made, store.Insert(ctx, tx, used)
+}
+
+func (tx *Tx) usedKey(ctx context.Context, key string) (*usedKey, error) {
+	if tx.keys != nil {
+		return tx.keys[store.Key{tx.Action, key}], nil
+	}
+	// Without the lock, a twin of this request could be refused for clashing with what this one makes.
+	if err := tx.Lock(ctx, "idempotency", key); err != nil {
+		return nil, err
+	}
+	return store.Get[usedKey](ctx, tx, tx.Action, key)
+}
+
+// readKeys reads the keys of several commands at once. A lock that all of them need must be held.
+func (tx *Tx) readKeys(ctx context.Context, origins []Origin) error {
+	var wanted []store.Key
+	for _, origin := range origins {
+		if origin.call == nil {
+			continue
+		}
+		if key, _ := origin.call.text("idempotencyKey"); key != nil {
+			wanted = append(wanted, store.Key{origin.Action, *key})
+		}
+	}
+	found, err := store.From[usedKey](tx).Each(ctx, []string{"Command", "IdempotencyKey"}, wanted)
+	tx.keys = map[store.Key]*usedKey{}
+	for i, used := range found {
+		tx.keys[wanted[i]] = cmp.Or(used...)
+	}
+	return err
 }
 
 // ByKey is the usual replay for Once: it reads the row with that primary key.

@@ -16,9 +16,8 @@ const (
 	keyLength    = 128
 )
 
-// Tx is the transaction of one command.
-type Tx struct {
-	*store.Tx
+// Origin is who asks for a command, and why.
+type Origin struct {
 	// Actor is the caller's subject.
 	Actor string
 	// Action is the mutation's name, or that of a background step.
@@ -26,28 +25,42 @@ type Tx struct {
 	Reason *string
 
 	// call is nil in the background.
-	call    *call
+	call *call
+}
+
+// Tx is the transaction of one command, or of several that a Queue runs in turn.
+type Tx struct {
+	*store.Tx
+	Origin
+
 	history []*HistoryEntry
+	// keys, unless it is nil, has the used ones among the idempotency keys of a Queue's commands.
+	keys map[store.Key]*usedKey
+}
+
+// originOf checks the arguments that every mutation may have.
+func originOf(ctx context.Context) (Origin, error) {
+	c := ctx.Value(callKey{}).(*call)
+	var check rule.Check
+	reason, field := c.text("reason")
+	check.OptionalText(field, reason, reasonLength)
+	key, field := c.text("idempotencyKey")
+	check.OptionalName(field, key, keyLength)
+	return Origin{Actor: Caller(ctx).Subject, Action: c.mutation, Reason: reason, call: c}, check.Err()
 }
 
 // Run runs the mutation that is being resolved as one transaction of the caller's tenant. Any
 // error, a rule.Refusal included, undoes it. As with store.DB.Write, work may be run again.
 func Run[T any](ctx context.Context, db *store.DB, work func(tx *Tx) (T, error)) (T, error) {
 	var result, none T
-	c, caller := ctx.Value(callKey{}).(*call), Caller(ctx)
-	var check rule.Check
-	reason, field := c.text("reason")
-	check.OptionalText(field, reason, reasonLength)
-	key, field := c.text("idempotencyKey")
-	check.OptionalName(field, key, keyLength)
-	if err := check.Err(); err != nil {
+	origin, err := originOf(ctx)
+	if err != nil {
 		return none, err
 	}
-	err := write(ctx, db, caller.Tenant, Tx{Actor: caller.Subject, Action: c.mutation, Reason: reason, call: c},
-		func(tx *Tx) (err error) {
-			result, err = work(tx)
-			return err
-		})
+	err = write(ctx, db, Caller(ctx).Tenant, origin, func(tx *Tx) (err error) {
+		result, err = work(tx)
+		return err
+	})
 	if err != nil {
 		return none, err
 	}
@@ -56,14 +69,13 @@ func Run[T any](ctx context.Context, db *store.DB, work func(tx *Tx) (T, error))
 
 // Background is Run for a step that no GraphQL caller asked for: an expiry, a webhook delivery.
 func Background(ctx context.Context, db *store.DB, tenant, actor, action string, work func(tx *Tx) error) error {
-	return write(ctx, db, tenant, Tx{Actor: actor, Action: action}, work)
+	return write(ctx, db, tenant, Origin{Actor: actor, Action: action}, work)
 }
 
-func write(ctx context.Context, db *store.DB, tenant string, blank Tx, work func(*Tx) error) error {
+func write(ctx context.Context, db *store.DB, tenant string, origin Origin, work func(*Tx) error) error {
 	return db.Write(ctx, tenant, func(inner *store.Tx) error {
-		tx := blank
-		tx.Tx = inner
-		if err := work(&tx); err != nil {
+		tx := &Tx{Tx: inner, Origin: origin}
+		if err := work(tx); err != nil {
 			return err
 		}
 		return store.Insert(ctx, inner, tx.history...)

@@ -72,43 +72,22 @@ func (f *Feed) entry(row *command.HistoryEntry) *Entry {
 	}
 }
 
-func unnumbered(r store.Reader) store.Query[command.HistoryEntry] {
-	return store.From[command.HistoryEntry](r).Where(store.Eq("Position", command.Unnumbered))
-}
-
 // Numbering is the job that puts committed entries into the feed.
 func (f *Feed) Numbering() job.Job {
 	return job.Job{Name: "numbering the feed", Every: numberEvery, Wake: f.wake, Due: func(ctx context.Context) ([]job.Task, error) {
-		tenants, err := unnumbered(f.db.AcrossTenants()).Tenants(ctx)
+		tenants, err := command.Waiting(f.db.AcrossTenants()).Tenants(ctx)
 		return job.PerTenant(tenants, f.number), err
 	}}
 }
 
-// number gives all of a tenant's unnumbered entries the next position. Their stamps order them within it.
 func (f *Feed) number(ctx context.Context, tenant string) error {
-	return f.db.Write(ctx, tenant, func(tx *store.Tx) error {
-		stored, err := store.LockRow[command.Head](ctx, tx)
-		if err != nil {
-			return err
-		}
-		var head command.Head
-		if stored != nil {
-			head = *stored
-		}
-		head.Position, head.ChangedAt = head.Position+1, new(tx.Now())
-		// On SQL Server an update sees what commits while it runs, and could take an object's later entry without its earlier.
-		begun := unnumbered(tx).Where(store.Le("Stamp", store.StampNow))
-		if count, err := begun.Update(ctx, store.Set("Position", head.Position)); count == 0 {
-			return err
-		}
-		tx.AfterCommit(func() { f.tails.Wake(tenant, struct{}{}) })
-		return store.Save(ctx, tx, stored, &head)
-	})
+	defer f.tails.Wake(tenant, struct{}{})
+	return f.db.Write(ctx, tenant, func(tx *store.Tx) error { return command.Number(ctx, tx) })
 }
 
 // catchUp numbers what waits, so that a caller finds their own command in the feed. If that fails, the job will do it.
 func (f *Feed) catchUp(ctx context.Context, tenant string) {
-	if waiting, _ := unnumbered(f.db.Tenant(tenant)).Count(ctx); waiting > 0 {
+	if waiting, _ := command.Waiting(f.db.Tenant(tenant)).Count(ctx); waiting > 0 {
 		_ = f.number(ctx, tenant)
 	}
 }

@@ -22,10 +22,10 @@ import (
 const wait = time.Millisecond
 
 type loaders struct {
-	scope  store.Scope
-	now    func() time.Time
-	mu     sync.Mutex
-	byName map[name]*loader
+	scope        store.Scope
+	now, watched func() time.Time
+	mu           sync.Mutex
+	byName       map[name]*loader
 }
 
 // name tells loaders apart.
@@ -46,7 +46,9 @@ type contextKey struct{}
 
 // With returns a context with empty loaders.
 func With(ctx context.Context, scope store.Scope) context.Context {
-	return context.WithValue(ctx, contextKey{}, &loaders{scope: scope, now: sync.OnceValue(scope.Now)})
+	now := sync.OnceValue(scope.Now)
+	watched := sync.OnceValue(func() time.Time { return scope.Watched(now()) })
+	return context.WithValue(ctx, contextKey{}, &loaders{scope: scope, now: now, watched: watched})
 }
 
 // Scope returns the caller's rows, for a read that is not worth batching.
@@ -55,6 +57,9 @@ func Scope(ctx context.Context) store.Scope { return ctx.Value(contextKey{}).(*l
 // Now returns the one time of the response, so that its fields and filters agree, and reads that
 // compare with it batch.
 func Now(ctx context.Context) time.Time { return ctx.Value(contextKey{}).(*loaders).now() }
+
+// Watched is Now for comparing with a deadline; see store.Scope.Watched.
+func Watched(ctx context.Context) time.Time { return ctx.Value(contextKey{}).(*loaders).watched() }
 
 // From starts a query on the caller's rows.
 func From[T store.Row](ctx context.Context) store.Query[T] { return store.From[T](Scope(ctx)) }

@@ -12,14 +12,13 @@ type account struct {
 	scope LeaseLimitScope
 	quota *Quota
 
-	leases, sandboxes int
-	// loneRuns counts the leases with no run, each of which is a run of its own.
-	loneRuns int
-	held     Resources
+	Tally
+	// runs and attempts may lack those that nothing has asked about; see Snapshot.Learn.
 	runs     map[uuid.UUID]int
 	attempts map[uuid.UUID]attemptShare
-	// millis is, for today and the days ahead, the time used and the time until held leases expire.
-	millis map[Day]int64
+	// used is the time that finished leases have used today.
+	used  int64
+	today Day
 }
 
 type attemptShare struct {
@@ -27,30 +26,43 @@ type attemptShare struct {
 	Resources
 }
 
-func newAccount(scope LeaseLimitScope) *account {
-	return &account{scope: scope, runs: map[uuid.UUID]int{}, attempts: map[uuid.UUID]attemptShare{}, millis: map[Day]int64{}}
+func newAccount(scope LeaseLimitScope, today Day) *account {
+	return &account{scope: scope, today: today, Tally: Tally{Millis: map[Day]int64{}}, runs: map[uuid.UUID]int{}, attempts: map[uuid.UUID]attemptShare{}}
 }
 
 // count adds a held lease with the sign 1, and takes it away with -1.
 func (a *account) count(claim Claim, sign int) {
-	amount := claim.times(sign)
-	a.leases += sign
-	a.held = a.held.plus(amount)
+	a.Leases += sign
+	a.Resources = a.plus(claim.times(sign))
 	if claim.Sandbox {
-		a.sandboxes += sign
+		a.Sandboxes += sign
 	}
-	if claim.RunID == nil {
-		a.loneRuns += sign
-	} else if a.runs[*claim.RunID] += sign; a.runs[*claim.RunID] == 0 {
-		delete(a.runs, *claim.RunID)
-	}
-	if claim.AttemptID != nil {
-		share := a.attempts[*claim.AttemptID]
-		a.attempts[*claim.AttemptID] = attemptShare{share.leases + sign, share.plus(amount)}
+	was := a.isRunning(claim.RunID)
+	a.share(claim, sign)
+	// A lease with no run is a run of its own.
+	if claim.RunID == nil || was != a.isRunning(claim.RunID) {
+		a.Runs += sign
 	}
 }
 
-func (a *account) runCount() int { return len(a.runs) + a.loneRuns }
+// share counts a lease for its run and its attempt alone.
+func (a *account) share(claim Claim, sign int) {
+	if claim.RunID != nil {
+		a.runs[*claim.RunID] += sign
+	}
+	if claim.AttemptID != nil {
+		share := a.attempts[*claim.AttemptID]
+		a.attempts[*claim.AttemptID] = attemptShare{share.leases + sign, share.plus(claim.times(sign))}
+	}
+}
+
+// millis is the time of a day that has been used, or that held leases will use if they run until they expire.
+func (a *account) millis(day Day) int64 {
+	if day == a.today {
+		return a.Millis[day] + a.used
+	}
+	return a.Millis[day]
+}
 
 func (a *account) isRunning(run *uuid.UUID) bool { return run != nil && a.runs[*run] > 0 }
 
@@ -62,11 +74,11 @@ func (a *account) shareOf(attempt *uuid.UUID) attemptShare {
 }
 
 func (a *account) lacksRun(party Party) bool {
-	return a.quota.RunLimit >= 0 && a.runCount() >= a.quota.RunLimit && !a.isRunning(party.RunID)
+	return a.quota.RunLimit >= 0 && a.Runs >= a.quota.RunLimit && !a.isRunning(party.RunID)
 }
 
 func (a *account) lacksSandbox(party Party) bool {
-	return party.Sandbox && a.quota.SandboxLimit >= 0 && a.sandboxes >= a.quota.SandboxLimit
+	return party.Sandbox && a.quota.SandboxLimit >= 0 && a.Sandboxes >= a.quota.SandboxLimit
 }
 
 // shortage is a day whose minutes do not suffice for a span of time.
@@ -83,7 +95,7 @@ func (a *account) shortage(start, end time.Time) *shortage {
 	}
 	var covered int64
 	for day, needed := range (Days{DayOf(start), DayOf(end)}).split(start, end) {
-		if left := max(int64(a.quota.MinuteLimit)*millisPerMinute-a.millis[day], 0); needed > left {
+		if left := max(int64(a.quota.MinuteLimit)*millisPerMinute-a.millis(day), 0); needed > left {
 			return &shortage{day, needed, covered + left}
 		}
 		covered += needed
@@ -117,5 +129,5 @@ type QuotaUsage struct {
 }
 
 func (a *account) usage(today Day) *QuotaUsage {
-	return &QuotaUsage{a.leases, a.runCount(), a.sandboxes, a.held, minutes(decimal.NewFromInt(a.millis[today]))}
+	return &QuotaUsage{a.Leases, a.Runs, a.Sandboxes, a.Resources, minutes(decimal.NewFromInt(a.millis(today)))}
 }

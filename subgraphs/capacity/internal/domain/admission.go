@@ -16,11 +16,13 @@ type Policy struct {
 	// MaxOvertakes times, or has waited for ReserveAfter.
 	MaxOvertakes int           `yaml:"max_overtakes"`
 	ReserveAfter time.Duration `yaml:"reserve_after"`
+	// OutageGrace is the most time that a lease gets to be renewed after an outage. With 0 it gets none.
+	OutageGrace time.Duration `yaml:"outage_grace"`
 }
 
 // DefaultPolicy applies where the config file is silent.
 func DefaultPolicy() Policy {
-	return Policy{MaxWait: time.Hour, MaxOvertakes: 20, ReserveAfter: 10 * time.Minute}
+	return Policy{MaxWait: time.Hour, MaxOvertakes: 20, ReserveAfter: 10 * time.Minute, OutageGrace: 5 * time.Minute}
 }
 
 // Check refuses settings that make no sense.
@@ -30,6 +32,8 @@ func (p Policy) Check() error {
 		return fmt.Errorf("max_wait must be between 0s and %s", seconds(MaxSeconds))
 	case p.MaxOvertakes < 0:
 		return errors.New("max_overtakes must not be negative")
+	case p.OutageGrace < 0:
+		return errors.New("outage_grace must not be negative")
 	case p.ReserveAfter < 0:
 		return errors.New("reserve_after must not be negative")
 	}

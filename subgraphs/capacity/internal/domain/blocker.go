@@ -71,10 +71,10 @@ func (s *Snapshot) Blockers(claim Claim) []*LeaseBlocker {
 func (a *account) blockers(claim Claim, now time.Time) (blockers []*LeaseBlocker) {
 	whole := func(n int) decimal.Decimal { return decimal.NewFromInt(int64(n)) }
 	if a.lacksRun(claim.Party) {
-		blockers = append(blockers, exceeded(a.scope, ConcurrentRuns, rule.Words(ConcurrentRuns), whole(a.quota.RunLimit), whole(a.runCount()), whole(1)))
+		blockers = append(blockers, exceeded(a.scope, ConcurrentRuns, rule.Words(ConcurrentRuns), whole(a.quota.RunLimit), whole(a.Runs), whole(1)))
 	}
 	if a.lacksSandbox(claim.Party) {
-		blockers = append(blockers, exceeded(a.scope, ConcurrentSandboxes, rule.Words(ConcurrentSandboxes), whole(a.quota.SandboxLimit), whole(a.sandboxes), whole(1)))
+		blockers = append(blockers, exceeded(a.scope, ConcurrentSandboxes, rule.Words(ConcurrentSandboxes), whole(a.quota.SandboxLimit), whole(a.Sandboxes), whole(1)))
 	}
 	blockers = append(blockers, a.attemptBlockers(claim.Resources, a.shareOf(claim.AttemptID).Resources)...)
 	return append(blockers, a.minuteBlockers(now, now.Add(seconds(claim.TTLSeconds)))...)
@@ -101,7 +101,7 @@ func (a *account) minuteBlockers(start, end time.Time) []*LeaseBlocker {
 		return decimal.NewFromInt(millis).Div(decimal.NewFromInt(millisPerMinute)).RoundUp(amountDecimals)
 	}
 	return []*LeaseBlocker{exceeded(a.scope, ExecutionMinutes, "minutes for "+short.day.Start().Format(time.DateOnly),
-		decimal.NewFromInt(int64(a.quota.MinuteLimit)), inMinutes(a.millis[short.day]), inMinutes(short.needed))}
+		decimal.NewFromInt(int64(a.quota.MinuteLimit)), inMinutes(a.millis(short.day)), inMinutes(short.needed))}
 }
 
 func (s *Site) blockers(asked Resources) (blockers []*LeaseBlocker) {

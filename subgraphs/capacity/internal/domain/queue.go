@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 )
 
@@ -80,7 +81,8 @@ type Counters struct {
 	LastFencingToken int64  `bun:"LastFencingToken"`
 	// ReviewAt is when the queue is next looked at although nothing has happened, since the
 	// passing of time alone cancels waits and frees minutes. It is nil while nothing waits.
-	ReviewAt *time.Time `bun:"ReviewAt"`
+	ReviewAt   *time.Time  `bun:"ReviewAt"`
+	TotalsJSON *graph.JSON `bun:"TotalsJson"`
 }
 
 // TableName implements store.Row.

@@ -25,11 +25,11 @@ type savedPlace struct {
 type savedPlaces []savedPlace
 
 func (a *account) takesLastRun(party Party) bool {
-	return a.runCount()+1 == a.quota.RunLimit && !a.isRunning(party.RunID)
+	return a.Runs+1 == a.quota.RunLimit && !a.isRunning(party.RunID)
 }
 
 func (a *account) takesLastSandbox(party Party) bool {
-	return party.Sandbox && a.sandboxes+1 == a.quota.SandboxLimit
+	return party.Sandbox && a.Sandboxes+1 == a.quota.SandboxLimit
 }
 
 func (a *account) covers(party Party) bool {

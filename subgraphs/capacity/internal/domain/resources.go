@@ -26,8 +26,8 @@ const MaxSeconds = 7 * 24 * 60 * 60
 
 // Resources is an amount of CPU and memory.
 type Resources struct {
-	CPU      decimal.Decimal `bun:"Cpu"`
-	MemoryGb decimal.Decimal `bun:"MemoryGb"`
+	CPU      decimal.Decimal `bun:"Cpu" json:"cpu"`
+	MemoryGb decimal.Decimal `bun:"MemoryGb" json:"memoryGb"`
 }
 
 func (r Resources) plus(other Resources) Resources {
@@ -39,6 +39,9 @@ func (r Resources) minus(other Resources) Resources {
 }
 
 func (r Resources) times(n int) Resources {
+	if n == 1 {
+		return r
+	}
 	factor := decimal.NewFromInt(int64(n))
 	return Resources{r.CPU.Mul(factor), r.MemoryGb.Mul(factor)}
 }

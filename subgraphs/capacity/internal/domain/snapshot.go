@@ -13,8 +13,9 @@ type Holdings struct {
 	Pools  []*WorkerPool
 	Shapes []*NodeShape
 	Quotas []*Quota
-	// Granted has the leases that are stored as Granted, also those whose time has run out.
+	// Granted has the held leases, unless Totals stands in for them. It may have some that have expired.
 	Granted []*CapacityLease
+	Totals  *Totals
 	// Today is what finished leases used today.
 	Today []*LedgerEntry
 	Lanes []*Lane
@@ -29,13 +30,18 @@ type Snapshot struct {
 	policy   Policy
 	tenant   *account
 	projects map[string]*account
+
+	countedAt time.Time
+	// learned is nil if every lease was entered, and otherwise has the runs and attempts that are known.
+	learned   map[learnedKey]bool
+	openEnded bool
 }
 
 // Snapshot adds the rows up. It changes none of them, and shares none that it may change.
 func (s *Holdings) Snapshot(policy Policy) *Snapshot {
 	snapshot := &Snapshot{
 		Now: s.Now, Sites: map[string]*Site{},
-		policy: policy, tenant: newAccount(TenantScope), projects: map[string]*account{},
+		policy: policy, tenant: newAccount(TenantScope, DayOf(s.Now)), projects: map[string]*account{}, countedAt: s.Now,
 	}
 	for _, pool := range s.Pools {
 		snapshot.Sites[pool.ID] = &Site{Pool: pool}
@@ -50,11 +56,14 @@ func (s *Holdings) Snapshot(policy Policy) *Snapshot {
 	}
 	for _, entry := range s.Today {
 		for _, a := range snapshot.accountsOf(entry.ProjectID) {
-			a.millis[entry.Day] += entry.Millis
+			a.used += entry.Millis
 		}
 	}
+	if s.Totals != nil {
+		snapshot.restore(s.Totals)
+	}
 	for _, lease := range s.Granted {
-		snapshot.Enter(lease.AsOf(s.Now))
+		snapshot.Enter(lease)
 	}
 	for _, lane := range s.Lanes {
 		snapshot.Lanes = append(snapshot.Lanes, new(*lane))
@@ -65,7 +74,7 @@ func (s *Holdings) Snapshot(policy Policy) *Snapshot {
 // accountsOf returns the accounts that a project's leases count in, and opens the project's own.
 func (s *Snapshot) accountsOf(project string) [2]*account {
 	if s.projects[project] == nil {
-		s.projects[project] = newAccount(ProjectScope)
+		s.projects[project] = newAccount(ProjectScope, DayOf(s.Now))
 	}
 	return [2]*account{s.tenant, s.projects[project]}
 }
@@ -78,7 +87,7 @@ func (s *Snapshot) account(project *string) *account {
 	if a := s.projects[*project]; a != nil {
 		return a
 	}
-	return newAccount(ProjectScope)
+	return newAccount(ProjectScope, DayOf(s.Now))
 }
 
 // limiting returns the accounts whose quotas apply to a project's leases.
@@ -107,15 +116,18 @@ func (s *Snapshot) Enter(lease *CapacityLease) { s.count(lease, 1) }
 
 // Replace counts a changed lease in place of one that was entered.
 func (s *Snapshot) Replace(before, after *CapacityLease) {
+	if before.State == after.State { // a renewal, for which the run need not be known
+		s.countTime(before, -1)
+		s.countTime(after, 1)
+		return
+	}
 	s.count(before, -1)
 	s.count(after, 1)
 }
 
 func (s *Snapshot) count(lease *CapacityLease, sign int) {
-	accounts, end := s.accountsOf(lease.ProjectID), lease.heldUntil(s.Now)
 	if lease.State == Granted {
-		end = cmp.Or(lease.ExpiresAt, end)
-		for _, a := range accounts {
+		for _, a := range s.accountsOf(lease.ProjectID) {
 			a.count(lease.Claim(0), sign)
 		}
 		if site := s.Sites[lease.PoolID]; site != nil {
@@ -123,13 +135,27 @@ func (s *Snapshot) count(lease *CapacityLease, sign int) {
 			site.held = site.held.plus(lease.times(sign))
 		}
 	}
+	s.countTime(lease, sign)
+}
+
+func (s *Snapshot) countTime(lease *CapacityLease, sign int) {
+	end, held := lease.heldUntil(s.Now), lease.State == Granted
+	if held {
+		end = cmp.Or(lease.ExpiresAt, end)
+		s.openEnded = s.openEnded || lease.GrantedAt == nil || lease.ExpiresAt == nil
+	}
 	if end == nil {
 		return
 	}
-	reach := Days{DayOf(s.Now), DayOf(s.Now.Add(seconds(MaxSeconds)))}
+	// The reach allows for a replica whose clock is ahead, so that what it has added is taken away again.
+	reach := Days{DayOf(s.Now), DayOf(s.Now.Add(seconds(MaxSeconds))) + 1}
 	for day, millis := range reach.split(*cmp.Or(lease.GrantedAt, &s.Now), *end) {
-		for _, a := range accounts {
-			a.millis[day] += int64(sign) * millis
+		for _, a := range s.accountsOf(lease.ProjectID) {
+			if held {
+				a.Millis[day] += int64(sign) * millis
+			} else if day == a.today {
+				a.used += int64(sign) * millis
+			}
 		}
 	}
 }

@@ -20,7 +20,7 @@ func (r *Repo) RequestLease(ctx context.Context, in *domain.LeaseRequestInput) (
 		return nil, err
 	}
 	subject := func(lease *domain.CapacityLease) command.Subject { return LeaseSubject(lease.ID) }
-	return decideOnce(ctx, r, subject, func(s *session) (*domain.CapacityLease, error) {
+	return decideOnce(ctx, r, needs{party: new(asked.Claim(0).Party)}, subject, func(ctx context.Context, s *session) (*domain.CapacityLease, error) {
 		// An id made under the lock sorts as the queue does.
 		lease := new(*asked)
 		lease.ID = uuid.Must(uuid.NewV7())
@@ -71,7 +71,7 @@ func (r *Repo) RenewLease(ctx context.Context, id string, ttlSeconds int) (*doma
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
-	return r.changeLease(ctx, key, func(s *session, lease *domain.CapacityLease) (*domain.CapacityLease, error) {
+	return r.changeLease(ctx, needs{lease: &key, renews: true}, func(ctx context.Context, s *session, lease *domain.CapacityLease) (*domain.CapacityLease, error) {
 		renewed, err := s.Renew(lease, ttlSeconds)
 		if err != nil {
 			return nil, err
@@ -87,22 +87,27 @@ func (r *Repo) EndLease(ctx context.Context, id string, ending domain.Ending) (*
 	if err != nil {
 		return nil, err
 	}
-	return r.changeLease(ctx, key, func(s *session, lease *domain.CapacityLease) (*domain.CapacityLease, error) {
+	return r.changeLease(ctx, needs{lease: &key}, func(ctx context.Context, s *session, lease *domain.CapacityLease) (*domain.CapacityLease, error) {
 		if ending.Repeats(lease) {
 			return lease, nil
 		}
 		if err := ending.Refusal(lease); err != nil {
 			return nil, err
 		}
-		ended := lease.Ended(ending[lease.State], s.Now)
-		if lease.State == domain.Granted {
-			s.Replace(lease, ended)
-			s.used.Enter(ended, s.Now)
-		} else if err := s.withdraw(ctx, lease); err != nil {
-			return nil, err
-		}
-		return ended, s.write(ctx, lease, ended, command.Change{})
+		return s.endAs(ctx, lease, ending[lease.State], command.Change{})
 	})
+}
+
+// endAs puts a held or a waiting lease into a final state.
+func (s *session) endAs(ctx context.Context, lease *domain.CapacityLease, state domain.LeaseState, change command.Change) (*domain.CapacityLease, error) {
+	ended := lease.Ended(state, s.Now)
+	if lease.State == domain.Granted {
+		return ended, s.end(ctx, lease, ended, change)
+	}
+	if err := s.withdraw(ctx, lease); err != nil {
+		return nil, err
+	}
+	return ended, s.write(ctx, lease, ended, change)
 }
 
 // withdraw removes a pending lease's wait. One that another writer made has none.
@@ -114,12 +119,12 @@ func (s *session) withdraw(ctx context.Context, lease *domain.CapacityLease) err
 	return s.dequeue(ctx, waits...)
 }
 
-func (r *Repo) changeLease(ctx context.Context, id uuid.UUID, change func(*session, *domain.CapacityLease) (*domain.CapacityLease, error)) (*domain.CapacityLease, error) {
-	return decide(ctx, r, func(s *session) (*domain.CapacityLease, error) {
-		lease, err := store.Get[domain.CapacityLease](ctx, s.tx, id)
+func (r *Repo) changeLease(ctx context.Context, n needs, change func(context.Context, *session, *domain.CapacityLease) (*domain.CapacityLease, error)) (*domain.CapacityLease, error) {
+	return decide(ctx, r, n, func(ctx context.Context, s *session) (*domain.CapacityLease, error) {
+		lease, err := s.lease(ctx, *n.lease)
 		if lease == nil {
-			return nil, cmp.Or(err, rule.Missing("id", "lease", id))
+			return nil, cmp.Or(err, rule.Missing("id", "lease", *n.lease))
 		}
-		return change(s, lease)
+		return change(ctx, s, lease.AsOf(s.watched)) // a session that is behind may not have stored its expiry
 	})
 }

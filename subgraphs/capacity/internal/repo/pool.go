@@ -16,7 +16,7 @@ func (r *Repo) UpsertPool(ctx context.Context, in *domain.WorkerPoolInput) (*dom
 		return nil, err
 	}
 	subject := func(pool *domain.WorkerPool) command.Subject { return PoolSubject(pool.ID) }
-	return decideOnce(ctx, r, subject, func(s *session) (*domain.WorkerPool, error) {
+	return decideOnce(ctx, r, needs{}, subject, func(ctx context.Context, s *session) (*domain.WorkerPool, error) {
 		if s.Sites[in.ID] == nil {
 			s.Sites[in.ID] = &domain.Site{}
 		}
@@ -42,7 +42,7 @@ func (r *Repo) UpsertPool(ctx context.Context, in *domain.WorkerPoolInput) (*dom
 
 // ResizePool stores how many nodes a pool has. A report of the same size changes nothing.
 func (r *Repo) ResizePool(ctx context.Context, id string, size int) (*domain.WorkerPool, error) {
-	return r.changePool(ctx, id, func(s *session, site *domain.Site) error {
+	return r.changePool(ctx, id, func(ctx context.Context, s *session, site *domain.Site) error {
 		resized, err := site.Pool.Resized(size)
 		if err != nil || site.Pool.CurrentSize == size {
 			return err
@@ -53,7 +53,7 @@ func (r *Repo) ResizePool(ctx context.Context, id string, size int) (*domain.Wor
 
 // MovePool puts a pool into a state. A repeat changes nothing.
 func (r *Repo) MovePool(ctx context.Context, id string, state domain.WorkerPoolState) (*domain.WorkerPool, error) {
-	return r.changePool(ctx, id, func(s *session, site *domain.Site) error {
+	return r.changePool(ctx, id, func(ctx context.Context, s *session, site *domain.Site) error {
 		if site.Pool.State == state {
 			return nil
 		}
@@ -69,13 +69,13 @@ func (r *Repo) MovePool(ctx context.Context, id string, state domain.WorkerPoolS
 	})
 }
 
-func (r *Repo) changePool(ctx context.Context, id string, change func(*session, *domain.Site) error) (*domain.WorkerPool, error) {
-	return decide(ctx, r, func(s *session) (*domain.WorkerPool, error) {
+func (r *Repo) changePool(ctx context.Context, id string, change func(context.Context, *session, *domain.Site) error) (*domain.WorkerPool, error) {
+	return decide(ctx, r, needs{}, func(ctx context.Context, s *session) (*domain.WorkerPool, error) {
 		site := s.Sites[id]
 		if site == nil {
 			return nil, rule.Missing("id", "worker pool", id)
 		}
-		err := change(s, site)
+		err := change(ctx, s, site)
 		return site.Pool, err
 	})
 }

@@ -12,28 +12,35 @@ import (
 
 func (s *session) waits() store.Query[domain.LeaseWait] { return store.From[domain.LeaseWait](s.tx) }
 
-// admit grants waits, oldest first, until none fits.
+// admit grants waits, oldest first, until none fits or the session's step is full.
 func (s *session) admit(ctx context.Context) error {
-	for {
+	for !s.behind {
 		turn, err := s.Next(s.search.finder(ctx))
 		if turn == nil {
 			return err
 		}
-		if err := s.serve(ctx, turn); err != nil {
-			return err
+		if s.behind = s.steps >= stepSize; !s.behind {
+			s.steps++
+			if err := s.serve(ctx, turn); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
 }
 
 func (s *session) serve(ctx context.Context, turn *domain.Turn) error {
 	wait := turn.Wait
+	if err := s.foresee(ctx, wait); err != nil {
+		return err
+	}
 	if wait.SharesLane && len(s.Blockers(wait.Claim)) > 0 { // another writer gave its attempt a lease
 		return s.changeLane(ctx, wait)
 	}
 	if err := s.dequeue(ctx, wait); err != nil {
 		return err
 	}
-	lease, err := store.Get[domain.CapacityLease](ctx, s.tx, wait.LeaseID)
+	lease, err := s.lease(ctx, wait.LeaseID)
 	if lease == nil || lease.State != domain.Pending { // another writer ended it
 		return err
 	}
@@ -42,7 +49,7 @@ func (s *session) serve(ctx context.Context, turn *domain.Turn) error {
 		return err
 	}
 	terms := store.From[domain.LeaseTerms](s.tx).Where(store.Eq("LeaseId", lease.ID))
-	if _, err := terms.Update(ctx, store.Set("FencingToken", token)); err != nil {
+	if err := terms.Assign(ctx, store.Set("FencingToken", token)); err != nil {
 		return err
 	}
 	return s.write(ctx, lease, granted, command.Change{Step: StepAdmit})
@@ -63,12 +70,12 @@ func (s *session) grant(ctx context.Context, lease *domain.CapacityLease, claim 
 	granted := lease.Grant(s.Now, claim.TTLSeconds)
 	s.Enter(granted)
 	if !runHeld {
-		if err := s.separate(ctx, "RunId", lease.RunID); err != nil {
+		if err := s.separate(ctx, domain.ByRun, lease.RunID); err != nil {
 			return nil, 0, err
 		}
 	}
 	if !attemptHeld {
-		if err := s.separate(ctx, "AttemptId", lease.AttemptID); err != nil {
+		if err := s.separate(ctx, domain.ByAttempt, lease.AttemptID); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -77,11 +84,14 @@ func (s *session) grant(ctx context.Context, lease *domain.CapacityLease, claim 
 }
 
 // separate takes the waits of a run or an attempt that has come to hold a lease out of shared lanes.
-func (s *session) separate(ctx context.Context, column string, id *uuid.UUID) error {
+func (s *session) separate(ctx context.Context, holder domain.Holder, id *uuid.UUID) error {
 	if id == nil || len(s.Lanes) == 0 {
 		return nil
 	}
-	waits, err := s.waits().Where(store.Eq(column, id), store.Eq("SharesLane", true)).All(ctx)
+	if count, known := s.sharing[sharer{holder, *id}]; known && count == 0 {
+		return nil
+	}
+	waits, err := s.waits().Where(store.Eq(string(holder), id), store.Eq("SharesLane", true)).All(ctx)
 	if err != nil {
 		return err
 	}
@@ -94,6 +104,9 @@ func (s *session) separate(ctx context.Context, column string, id *uuid.UUID) er
 }
 
 func (s *session) changeLane(ctx context.Context, wait *domain.LeaseWait) error {
+	if err := s.learn(ctx, []domain.Party{wait.Party}); err != nil {
+		return err
+	}
 	moved := *wait
 	s.Leave(wait)
 	s.Join(&moved, s.counters)
@@ -106,19 +119,24 @@ func (s *session) enqueue(ctx context.Context, wait *domain.LeaseWait) error {
 	s.counters.LastTicket = wait.Ticket
 	s.counters.Review(wait.Deadline)
 	s.Join(wait, s.counters)
+	s.noteSharing(wait, 1)
 	return store.Insert(ctx, s.tx, wait)
 }
 
 // dequeue takes up to store.MaxKeys waits out of the queue.
 func (s *session) dequeue(ctx context.Context, waits ...*domain.LeaseWait) error {
-	if len(waits) == 0 {
-		return nil
-	}
 	tickets := make([]int64, len(waits))
 	for i, wait := range waits {
 		tickets[i] = wait.Ticket
 		s.Leave(wait)
-		s.search.forget(wait.LaneID)
+		s.noteSharing(wait, -1)
+		s.search.remove(wait)
+	}
+	switch len(waits) {
+	case 0:
+		return nil
+	case 1:
+		return store.Delete(ctx, s.tx, waits[0])
 	}
 	_, err := s.waits().Where(store.In("Ticket", tickets...)).Delete(ctx)
 	return err
@@ -146,11 +164,12 @@ func (s *session) dismiss(ctx context.Context, selected store.Query[domain.Lease
 		for id, lease := range leases {
 			if lease.State == domain.Pending {
 				pending = append(pending, id)
+				delete(s.leases, id)
 				s.record(lease, command.Change{From: lease.State, To: state, Step: step, Detail: why})
 			}
 		}
 		ending := store.From[domain.CapacityLease](s.tx).Where(store.In("LeaseId", pending...))
-		if _, err := ending.Update(ctx, store.Set("State", state), store.Set("ReleasedAt", s.Now)); err != nil {
+		if err := ending.Assign(ctx, store.Set("State", state), store.Set("ReleasedAt", s.Now)); err != nil {
 			return err
 		}
 	}

@@ -18,7 +18,7 @@ func (r *Repo) SetQuota(ctx context.Context, in *domain.QuotaInput) (*domain.Quo
 		return nil, err
 	}
 	subject := func(quota *domain.Quota) command.Subject { return QuotaSubject(quota.ID) }
-	return decideOnce(ctx, r, subject, func(s *session) (*domain.Quota, error) {
+	return decideOnce(ctx, r, needs{}, subject, func(ctx context.Context, s *session) (*domain.Quota, error) {
 		existing, quota := s.Quota(in.ProjectID), in.Quota(uuid.Must(uuid.NewV7()))
 		if existing != nil {
 			quota.ID = existing.ID
@@ -39,7 +39,7 @@ func (r *Repo) DeleteQuota(ctx context.Context, id string) (*domain.Quota, error
 	if err != nil {
 		return nil, err
 	}
-	return decide(ctx, r, func(s *session) (*domain.Quota, error) {
+	return decide(ctx, r, needs{}, func(ctx context.Context, s *session) (*domain.Quota, error) {
 		quota, err := store.Get[domain.Quota](ctx, s.tx, key)
 		if quota == nil {
 			return nil, cmp.Or(err, rule.Missing("id", "quota", key))

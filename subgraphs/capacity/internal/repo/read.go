@@ -9,8 +9,24 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 )
 
-// ReadHoldings reads what decides who may run. In an attached database it lacks Today.
-func ReadHoldings(ctx context.Context, r store.Reader, now time.Time) (_ *domain.Holdings, err error) {
+// ReadHoldings reads what decides who may run, for a query. In an attached database it lacks Today.
+func ReadHoldings(ctx context.Context, r store.Reader, now, watched time.Time) (*domain.Holdings, error) {
+	s, err := readSettings(ctx, r, now)
+	if err != nil {
+		return nil, err
+	}
+	if s.Lanes, err = store.From[domain.Lane](r).All(ctx); err != nil {
+		return nil, err
+	}
+	s.Granted, err = granted(r).All(ctx)
+	for i, lease := range s.Granted {
+		s.Granted[i] = lease.AsOf(watched)
+	}
+	return s, err
+}
+
+// readSettings reads the holdings, apart from the leases and the lanes.
+func readSettings(ctx context.Context, r store.Reader, now time.Time) (_ *domain.Holdings, err error) {
 	s := &domain.Holdings{Now: now}
 	if s.Pools, err = store.From[domain.WorkerPool](r).All(ctx); err != nil {
 		return nil, err
@@ -19,12 +35,6 @@ func ReadHoldings(ctx context.Context, r store.Reader, now time.Time) (_ *domain
 		return nil, err
 	}
 	if s.Quotas, err = store.From[domain.Quota](r).All(ctx); err != nil {
-		return nil, err
-	}
-	if s.Granted, err = granted(r).All(ctx); err != nil {
-		return nil, err
-	}
-	if s.Lanes, err = store.From[domain.Lane](r).All(ctx); err != nil {
 		return nil, err
 	}
 	s.Today, err = storedUse(r, domain.Today(now)).All(ctx)

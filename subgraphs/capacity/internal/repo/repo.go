@@ -21,6 +21,8 @@ type Repo struct {
 	Feed   *feed.Feed
 	// Leases follows the state and expiry of leases. One that does not exist is nil.
 	Leases *watch.Hub[uuid.UUID, *domain.CapacityLease]
+
+	queue *command.Queue[*session, needs]
 }
 
 // pollEvery is how soon a subscriber hears of what another application writes.
@@ -29,10 +31,14 @@ const pollEvery = 500 * time.Millisecond
 // New returns the repo of a database.
 func New(db *store.DB, policy domain.Policy) *Repo {
 	r := &Repo{DB: db, Policy: policy, Feed: feed.New(db, feed.Types{"pool": "WorkerPool", "quota": "Quota", "lease": "CapacityLease"})}
+	r.queue = &command.Queue[*session, needs]{DB: db, Begin: r.begin, End: func(ctx context.Context, s *session) error { return s.save(ctx) }}
 	r.Leases = watch.New(pollEvery, r.pollLeases)
 	r.Leases.Waker = r.Feed.Waker("CapacityLease")
 	return r
 }
+
+// Watched is the time by which leases expire; see store.Scope.Watched.
+func (r *Repo) Watched() time.Time { return r.DB.AcrossTenants().Watched(r.DB.Now()) }
 
 // PoolSubject names a pool's history.
 func PoolSubject(id string) command.Subject { return command.SubjectOf("pool", id) }
@@ -49,6 +55,7 @@ const (
 	StepDeny    = "deny"
 	StepExpire  = "expire"
 	StepTimeOut = "timeOut"
+	StepGrace   = "grace"
 )
 
 // WhyExpired is the detail of an expiry's history entry.
@@ -56,7 +63,7 @@ const WhyExpired = "it was not renewed in time"
 
 func (r *Repo) pollLeases(ctx context.Context, tenant string, ids []uuid.UUID, last []*domain.CapacityLease) ([]*domain.CapacityLease, error) {
 	// The time comes first: an expiry that a later renewal has moved must not read as passed.
-	now := r.DB.Now()
+	now := r.Watched()
 	stored, err := leasesByID(ctx, r.DB.Tenant(tenant), ids)
 	leases := make([]*domain.CapacityLease, len(ids))
 	for i, id := range ids {
@@ -75,7 +82,7 @@ func sameProgress(a, b *domain.CapacityLease) bool {
 }
 
 func leasesByID(ctx context.Context, r store.Reader, ids []uuid.UUID) (map[uuid.UUID]*domain.CapacityLease, error) {
-	leases, err := store.From[domain.CapacityLease](r).Where(store.In("LeaseId", ids...)).All(ctx)
+	leases, err := store.AllIn(ctx, store.From[domain.CapacityLease](r), "LeaseId", ids)
 	byID := make(map[uuid.UUID]*domain.CapacityLease, len(leases))
 	for _, lease := range leases {
 		byID[lease.ID] = lease

@@ -1,23 +1,29 @@
 package repo
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 )
 
-// search finds waits in lanes. It reads each lane's head once, and looks further only in a lane
-// whose head is too large.
+// search finds waits in lanes. It reads each lane's head, and looks further only in a lane whose head
+// is too large. The more heads have been granted, the more waits it reads ahead.
 type search struct {
 	waits store.Query[domain.LeaseWait]
-	heads map[int64]*domain.LeaseWait
+	// heads has the oldest waits of some lanes, and removed counts those that have left.
+	heads   map[int64][]*domain.LeaseWait
+	removed int
 	// missed, if set, is told of a lane whose size promised a wait that it did not have.
 	missed func(context.Context, *domain.Lane) error
 }
 
+const mostAhead = 100
+
 func newSearch(r store.Reader) *search {
-	return &search{waits: store.From[domain.LeaseWait](r), heads: map[int64]*domain.LeaseWait{}}
+	return &search{waits: store.From[domain.LeaseWait](r), heads: map[int64][]*domain.LeaseWait{}}
 }
 
 // ReadPrecedence is domain.Snapshot.Precedence for a reader, which leaves the snapshot as it is.
@@ -31,7 +37,7 @@ func (s *search) finder(ctx context.Context) domain.Finder {
 			return nil, err
 		}
 		for _, opening := range openings {
-			wait := s.heads[opening.Lane.ID]
+			wait := cmp.Or(s.heads[opening.Lane.ID]...)
 			if wait == nil || (oldest != nil && oldest.Ticket < wait.Ticket) {
 				continue
 			}
@@ -51,14 +57,14 @@ func (s *search) finder(ctx context.Context) domain.Finder {
 func (s *search) readHeads(ctx context.Context, openings []domain.Opening) error {
 	var lanes []store.Key
 	for _, opening := range openings {
-		if s.heads[opening.Lane.ID] == nil {
+		if len(s.heads[opening.Lane.ID]) == 0 {
 			lanes = append(lanes, store.Key{opening.Lane.ID})
 		}
 	}
-	heads, err := s.waits.Limit(1).Each(ctx, []string{"LaneId"}, lanes)
+	heads, err := s.waits.Limit(min(max(1, 4*(s.removed-1)), mostAhead)).Each(ctx, []string{"LaneId"}, lanes)
 	for _, head := range heads {
 		if len(head) > 0 {
-			s.heads[head[0].LaneID] = head[0]
+			s.heads[head[0].LaneID] = head
 		}
 	}
 	return err
@@ -76,6 +82,11 @@ func (s *search) firstFit(ctx context.Context, opening domain.Opening) (*domain.
 
 // forget is for a lane whose waits have changed.
 func (s *search) forget(laneID int64) { delete(s.heads, laneID) }
+
+func (s *search) remove(wait *domain.LeaseWait) {
+	s.removed++
+	s.heads[wait.LaneID] = slices.DeleteFunc(s.heads[wait.LaneID], func(other *domain.LeaseWait) bool { return other.Ticket == wait.Ticket })
+}
 
 // tighten raises a lane's size to that of its smallest waits, so that the miss is not repeated.
 func (s *search) tighten(ctx context.Context, lane *domain.Lane) error {

@@ -2,80 +2,65 @@ package repo
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/google/uuid"
+	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 )
+
+// stepSize bounds the leases that one session expires and admits, so that its transaction stays short.
+const stepSize = 200
 
 // session is a transaction that holds the tenant's lock. Changes to leases and waits are written
 // at once and entered in the snapshot; what follows from them is written by save.
 type session struct {
 	*domain.Snapshot
 	tx     *command.Tx
-	repo   *Repo
 	search *search
+	// leases has those that have been read or written, and nil for an id that names none.
+	leases map[uuid.UUID]*domain.CapacityLease
+	// sharing counts the waits that a run or an attempt has in shared lanes. It may be too high, and lacks those not yet asked for.
+	sharing map[sharer]int
+	// watched is the time by which leases expire.
+	watched time.Time
+	// steps counts towards stepSize. The session is behind if that has left a lease unexpired, or a wait that fits.
+	steps  int
+	behind bool
 
 	counters *domain.Counters
 	// used is what the leases that ended in this session add to the stored ledger.
 	used *domain.Ledger
-	// storedCounters and storedLanes are the rows as they were read.
+	// stored is the rows as they were read.
+	stored         *domain.Holdings
 	storedCounters *domain.Counters
-	storedLanes    []*domain.Lane
 }
 
-// decide runs a command in a session.
-func decide[T any](ctx context.Context, r *Repo, work func(*session) (T, error)) (T, error) {
-	return command.Run(ctx, r.DB, func(tx *command.Tx) (T, error) { return inSession(ctx, r, tx, work) })
-}
-
-// decideOnce is decide for a command that takes an idempotency key.
-func decideOnce[T store.Row](ctx context.Context, r *Repo, subject func(*T) command.Subject, work func(*session) (*T, error)) (*T, error) {
-	return command.Run(ctx, r.DB, func(tx *command.Tx) (*T, error) {
-		return command.Once(ctx, tx, command.ByKey[T](ctx, tx), func() (*T, command.Subject, error) {
-			made, err := inSession(ctx, r, tx, work)
-			if err != nil {
-				return nil, "", err
-			}
-			return made, subject(made), nil
-		})
-	})
-}
-
-// inSession catches up with the time, runs work, and admits whatever fits after it. So between
-// sessions, no lease waits that could be granted.
-func inSession[T any](ctx context.Context, r *Repo, tx *command.Tx, work func(*session) (T, error)) (result T, err error) {
-	s, err := r.begin(ctx, tx)
-	if err != nil {
-		return result, err
-	}
-	if result, err = work(s); err != nil {
-		return result, err
-	}
-	if err := s.admit(ctx); err != nil {
-		return result, err
-	}
-	return result, s.save(ctx)
-}
-
-func (r *Repo) begin(ctx context.Context, tx *command.Tx) (*session, error) {
+// begin catches up with the time. So unless the session is behind, no lease waits that could be granted.
+func (r *Repo) begin(ctx context.Context, tx *command.Tx, wanted []needs) (*session, error) {
 	counters, err := lockCounters(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
-	holdings, err := ReadHoldings(ctx, tx, tx.Now())
+	holdings, err := readKept(ctx, tx, counters)
 	if err != nil {
 		return nil, err
 	}
 	today := domain.DayOf(tx.Now())
 	s := &session{
-		Snapshot: holdings.Snapshot(r.Policy), tx: tx, repo: r, search: newSearch(tx),
+		Snapshot: holdings.Snapshot(r.Policy), tx: tx, search: newSearch(tx), watched: tx.Watched(tx.Now()),
+		leases: map[uuid.UUID]*domain.CapacityLease{}, sharing: map[sharer]int{},
 		counters: new(*counters), used: domain.NewLedger(domain.Days{First: today - domain.MaxReportDays, Last: today}),
-		storedCounters: counters, storedLanes: holdings.Lanes,
+		stored: holdings, storedCounters: counters,
 	}
 	s.search.missed = s.search.tighten
-	if err := s.recordExpiries(ctx, holdings.Granted); err != nil {
+	if err := s.prepare(ctx, wanted); err != nil {
+		return nil, err
+	}
+	if err := s.recordExpiries(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.review(ctx); err != nil {
@@ -94,16 +79,28 @@ func lockCounters(ctx context.Context, tx *command.Tx) (*domain.Counters, error)
 	return counters, store.Insert(ctx, tx, counters)
 }
 
-func (s *session) recordExpiries(ctx context.Context, granted []*domain.CapacityLease) error {
-	for _, lease := range granted {
-		if expired := lease.AsOf(s.Now); expired != lease {
-			s.used.Enter(expired, s.Now)
-			if err := s.write(ctx, lease, expired, command.Change{Step: StepExpire, Detail: WhyExpired}); err != nil {
-				return err
-			}
+func (s *session) recordExpiries(ctx context.Context) error {
+	due, err := granted(s.tx).Where(store.Le("ExpiresAt", s.watched)).OrderBy("ExpiresAt").Limit(stepSize).All(ctx)
+	if err == nil {
+		err = s.learn(ctx, partiesOf(due))
+	}
+	if err != nil {
+		return err
+	}
+	s.steps, s.behind = len(due), len(due) == stepSize
+	for _, lease := range due {
+		if err := s.end(ctx, lease, lease.AsOf(s.watched), command.Change{Step: StepExpire, Detail: WhyExpired}); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// end stores the end of a held lease.
+func (s *session) end(ctx context.Context, held, ended *domain.CapacityLease, change command.Change) error {
+	s.Replace(held, ended)
+	s.used.Enter(ended, s.Now)
+	return s.write(ctx, held, ended, change)
 }
 
 // review cancels the waits that are past their deadline, if any can be, and notes the next deadline.
@@ -133,6 +130,7 @@ func (s *session) write(ctx context.Context, before, after *domain.CapacityLease
 		}
 	}
 	s.record(after, change)
+	s.leases[after.ID] = after
 	return store.Save(ctx, s.tx, before, after)
 }
 
@@ -145,6 +143,13 @@ func (s *session) save(ctx context.Context) error {
 		s.counters.ReviewAt = nil
 	} else { // a day begins on a whole minute
 		s.counters.Review(s.Now.Truncate(time.Minute).Add(time.Minute))
+	}
+	if s.behind {
+		s.counters.Review(s.Now)
+	}
+	s.counters.TotalsJSON = nil
+	if totals := s.Totals(); totals != nil {
+		s.counters.TotalsJSON = new(graph.EncodeJSON(totals))
 	}
 	if err := s.saveLanes(ctx); err != nil {
 		return err
@@ -159,8 +164,8 @@ func (s *session) save(ctx context.Context) error {
 }
 
 func (s *session) saveLanes(ctx context.Context) error {
-	stored := make(map[int64]*domain.Lane, len(s.storedLanes))
-	for _, lane := range s.storedLanes {
+	stored := make(map[int64]*domain.Lane, len(s.stored.Lanes))
+	for _, lane := range s.stored.Lanes {
 		stored[lane.ID] = lane
 	}
 	for _, lane := range s.Lanes {
@@ -179,7 +184,7 @@ func (s *session) saveLanes(ctx context.Context) error {
 
 func (s *session) saveUse(ctx context.Context) error {
 	for _, entry := range s.used.Entries() {
-		stored, err := store.Get[domain.LedgerEntry](ctx, s.tx, entry.Day, entry.ProjectID)
+		stored, err := s.storedUse(ctx, entry)
 		if err != nil {
 			return err
 		}
@@ -191,6 +196,14 @@ func (s *session) saveUse(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (s *session) storedUse(ctx context.Context, like *domain.LedgerEntry) (*domain.LedgerEntry, error) {
+	at := slices.IndexFunc(s.stored.Today, func(e *domain.LedgerEntry) bool { return e.Day == like.Day && e.ProjectID == like.ProjectID })
+	if at >= 0 {
+		return s.stored.Today[at], nil
+	}
+	return store.Get[domain.LedgerEntry](ctx, s.tx, like.Day, like.ProjectID)
 }
 
 // SaveUtilization makes the pools' utilization follow the snapshot's leases. It changes the pools

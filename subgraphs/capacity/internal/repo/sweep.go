@@ -18,29 +18,27 @@ import (
 // sweepPause bounds how long a waiter stays in the queue after an expiry has made room for it.
 const sweepPause = 500 * time.Millisecond
 
+// Jobs returns the service's background work.
+func (r *Repo) Jobs() []job.Job {
+	if r.Policy.OutageGrace == 0 {
+		return []job.Job{r.Sweeping()}
+	}
+	return []job.Job{job.Pulse(r.DB, r.GiveGrace), r.Sweeping()}
+}
+
 // Sweeping does what the passing of time asks for: it records expiries, cancels waits that are past
 // their deadline, and admits what then fits. It writes only for tenants with something due.
 func (r *Repo) Sweeping() job.Job {
 	return job.Job{Name: "expiring and admitting leases", Every: sweepPause, Due: func(ctx context.Context) ([]job.Task, error) {
 		all, now := r.DB.AcrossTenants(), r.DB.Now()
-		tenants, err := granted(all).Where(store.Le("ExpiresAt", now)).Tenants(ctx)
+		tenants, err := granted(all).Where(store.Le("ExpiresAt", all.Watched(now))).Tenants(ctx)
 		if err != nil {
 			return nil, err
 		}
 		toReview, err := store.From[domain.Counters](all).Where(store.Le("ReviewAt", now)).Tenants(ctx)
 		maps.Copy(tenants, toReview)
-		return job.PerTenant(tenants, r.sweep), err
+		return job.PerTenant(tenants, r.catchUp), err
 	}}
-}
-
-func (r *Repo) sweep(ctx context.Context, tenant string) error {
-	return command.Background(ctx, r.DB, tenant, command.System, "sweep", func(tx *command.Tx) error {
-		s, err := r.begin(ctx, tx)
-		if err != nil {
-			return err
-		}
-		return s.save(ctx)
-	})
 }
 
 // Purge deletes the finished leases that are past their period, and the sums of days as old.

@@ -26,7 +26,7 @@ var leaseOrder = store.Order{Newest: "GrantedAt", Waiting: store.In("State", dom
 // leases and leaseByID are the only ways to a stored lease, so that every one reads as of now.
 func leases(ctx context.Context, parent load.Parent, filter *domain.LeaseFilter, first *int, after *string) (*leasePage, error) {
 	filter = cmp.Or(filter, &domain.LeaseFilter{})
-	now := load.Now(ctx)
+	now := load.Watched(ctx)
 	page, err := load.Page[domain.CapacityLease](ctx, leaseOrder, parent, first, after,
 		repo.InStates(filter.States, now),
 		load.During("GrantedAt", filter.During),
@@ -46,7 +46,7 @@ func leases(ctx context.Context, parent load.Parent, filter *domain.LeaseFilter,
 }
 
 func leaseByID(ctx context.Context, id uuid.UUID) (*domain.CapacityLease, error) {
-	now := load.Now(ctx)
+	now := load.Watched(ctx)
 	stored, err := load.One[domain.CapacityLease](ctx, id)
 	return stored.AsOf(now), err
 }
@@ -137,7 +137,7 @@ func (r lease) AvailableActions(ctx context.Context, l *domain.CapacityLease) ([
 // leasePayload reads the lease as of now, since a repeated request returns it as it is stored.
 func (m mutation) leasePayload(l *domain.CapacityLease, err error) (*gql.LeasePayload, error) {
 	refusals, err := command.UserErrors(err)
-	return &gql.LeasePayload{Lease: l.AsOf(m.repo.DB.Now()), UserErrors: refusals}, err
+	return &gql.LeasePayload{Lease: l.AsOf(m.repo.Watched()), UserErrors: refusals}, err
 }
 
 func (m mutation) LeaseRequest(ctx context.Context, input domain.LeaseRequestInput) (*gql.LeasePayload, error) {

@@ -71,7 +71,7 @@ type present struct {
 
 func (r root) present(ctx context.Context) (present, error) {
 	return once(ctx, "holdings", struct{}{}, func(ctx context.Context, _ struct{}) (present, error) {
-		holdings, err := repo.ReadHoldings(ctx, load.Scope(ctx), load.Now(ctx))
+		holdings, err := repo.ReadHoldings(ctx, load.Scope(ctx), load.Now(ctx), load.Watched(ctx))
 		if err != nil {
 			return present{}, err
 		}

@@ -43,7 +43,7 @@ func (r Repo) Deliver(ctx context.Context, endpoint *domain.WebhookEndpoint, mes
 // lockDelivery returns nil if there is no such delivery. Two first copies meet at the unique index.
 func lockDelivery(ctx context.Context, tx *command.Tx, digest string) (*domain.WebhookDelivery, error) {
 	same := store.From[domain.WebhookDelivery](tx).Where(store.Eq("Digest", digest))
-	if found, err := same.Lock(ctx); !found {
+	if found, err := same.Hold(ctx); !found {
 		return nil, err
 	}
 	return same.First(ctx)

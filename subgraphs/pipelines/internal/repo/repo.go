@@ -6,7 +6,6 @@ package repo
 
 import (
 	"context"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -61,15 +60,7 @@ func runOn[T store.Row](ctx context.Context, db *store.DB, noun, id string, work
 
 // whereIn returns the rows whose column has one of any number of values.
 func whereIn[T store.Row, V any](ctx context.Context, r store.Reader, column string, values []V) ([]*T, error) {
-	var all []*T
-	for chunk := range slices.Chunk(values, store.MaxKeys) {
-		rows, err := store.From[T](r).Where(store.In(column, chunk...)).All(ctx)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, rows...)
-	}
-	return all, nil
+	return store.AllIn(ctx, store.From[T](r), column, values)
 }
 
 func pluck[T, V any](rows []T, value func(T) V) []V {

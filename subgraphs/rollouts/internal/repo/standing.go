@@ -64,7 +64,7 @@ func ReadStandings(ctx context.Context, r store.Reader, ids []uuid.UUID) ([]*dom
 
 // lockStanding holds the rollout against other transactions, and reads it. It is nil if there is none.
 func lockStanding(ctx context.Context, tx *command.Tx, id uuid.UUID) (*domain.Standing, error) {
-	if found, err := store.From[domain.Rollout](tx).Where(store.Eq("RolloutId", id)).Lock(ctx); !found {
+	if found, err := store.From[domain.Rollout](tx).Where(store.Eq("RolloutId", id)).Hold(ctx); !found {
 		return nil, err
 	}
 	standings, err := ReadStandings(ctx, tx, []uuid.UUID{id})
