@@ -238,10 +238,9 @@ func (c clauses) orderBy(keys []string) string {
 
 // selected lists the columns to read. A scope with a tenant has no need to read that one.
 func (c clauses) selected() []*column {
-	if c.scope.everyTenant {
-		return c.table.columns
-	}
-	return slices.DeleteFunc(slices.Clone(c.table.columns), func(column *column) bool { return column == c.table.tenant })
+	return slices.DeleteFunc(slices.Clone(c.table.columns), func(column *column) bool {
+		return (column == c.table.tenant && !c.scope.everyTenant) || slices.Contains(c.scope.omitted, column.Name)
+	})
 }
 
 func columnList(columns []*column) string {

@@ -12,6 +12,7 @@ type Scope struct {
 	everyTenant bool
 	tx          *session
 	meter       func(bytes int) error
+	omitted     []string
 }
 
 // Reader is a Scope or a *Tx.
@@ -30,6 +31,12 @@ func (db *DB) AcrossTenants() Scope { return Scope{db: db, everyTenant: true} }
 // meter's error.
 func (s Scope) Metered(meter func(bytes int) error) Scope {
 	s.meter = meter
+	return s
+}
+
+// Without returns a scope that leaves the columns of these names zero in the rows that it reads.
+func (s Scope) Without(columns ...string) Scope {
+	s.omitted = columns
 	return s
 }
 

@@ -42,7 +42,7 @@ func open(env service.Env) (*service.Instance, error) {
 	}
 	changes := feed.New(env.DB, feed.Types{"rollout": "Rollout", "product": "RolloutProduct"})
 	streams := live.New(env.DB, changes.Waker("Rollout"), env.Limits.QueuedEvents)
-	r := repo.Repo{DB: env.DB, CanQuery: settings.Prometheus.Has, Reported: streams.Wake}
+	r := repo.New(env.DB, settings.Prometheus.Has, streams.Wake)
 	return engine.Open(env, engine.Parts{
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r, streams)}),
 		Feed:   changes,

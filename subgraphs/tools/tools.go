@@ -2,6 +2,8 @@
 package tools
 
 import (
+	"time"
+
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
@@ -27,8 +29,11 @@ func New() service.Service {
 }
 
 func open(env service.Env) (*service.Instance, error) {
-	// The service has no settings, so any key in its section is a mistake.
-	if err := env.Settings(&struct{}{}); err != nil {
+	settings := struct {
+		// OutageGrace is the most time that a running call gets to be completed after an outage. With 0 it gets none.
+		OutageGrace time.Duration `yaml:"outage_grace"`
+	}{OutageGrace: 5 * time.Minute}
+	if err := env.Settings(&settings); err != nil {
 		return nil, err
 	}
 	r := repo.New(env.DB)
@@ -36,6 +41,9 @@ func open(env service.Env) (*service.Instance, error) {
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
 		Feed:   feed.New(env.DB, feed.Types{"tool": "Tool", "invocation": "ToolInvocation", "sandbox": "SandboxLease"}),
 		Jobs:   []job.Job{r.TimingOut()},
+	}
+	if settings.OutageGrace > 0 {
+		parts.Jobs = append(parts.Jobs, r.GivingGrace(settings.OutageGrace))
 	}
 	if !env.DB.Attached() { // where the gauges would scan tables that lack our indexes
 		parts.Gauges = r.Gauges()

@@ -19,11 +19,15 @@ import (
 type Local struct {
 	client
 	engine wire.Engine
+	// expired is the cause of a fetch's context when the timeout has passed.
+	expired *wire.Refusal
 }
 
 // NewLocal returns the client of engine.
 func NewLocal(engine wire.Engine, options Options) *Local {
-	return &Local{client: newClient(options), engine: engine}
+	l := &Local{client: newClient(options), engine: engine}
+	l.expired = l.timedOut()
+	return l
 }
 
 // Fetch implements execute.Subgraph.
@@ -38,7 +42,7 @@ func (l *Local) Fetch(ctx context.Context, call *execute.Call, dst []byte) (resp
 	defer l.release()
 	defer l.rescue(ctx, &err)
 
-	limited, cancel := context.WithDeadline(ctx, deadline)
+	limited, cancel := context.WithDeadlineCause(ctx, deadline, l.expired)
 	defer cancel()
 	operation, err := l.prepare(limited, call)
 	if err != nil {

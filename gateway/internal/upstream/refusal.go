@@ -32,7 +32,11 @@ func (c *client) late(ctx context.Context) *wire.Refusal {
 	if ctx.Err() != nil {
 		return c.unavailable("had not answered when the request was cancelled")
 	}
-	return c.unavailable("did not answer within %v", c.Timeout)
+	return c.timedOut()
+}
+
+func (c *client) timedOut() *wire.Refusal {
+	return c.unavailable("did not answer within %v (setting subgraphs.%s.timeout, or subgraph_defaults.timeout)", c.Timeout, c.Name)
 }
 
 func (c *client) tooLarge() *wire.Refusal {

@@ -129,6 +129,8 @@ func (q *Queue[S, N]) next(tenant string) []*queued[S, N] {
 	return waiting[:size:size]
 }
 
+var errAllRefused = errors.New("there is nothing to commit")
+
 // transact runs a batch, for as long as any of its callers waits. It leaves each shared command's refusal in its err.
 func (q *Queue[S, N]) transact(tenant string, batch []*queued[S, N]) (err error) {
 	defer func() {
@@ -163,9 +165,15 @@ func (q *Queue[S, N]) transact(tenant string, batch []*queued[S, N]) (err error)
 				return c.err
 			}
 		}
+		if !slices.ContainsFunc(batch, func(c *queued[S, N]) bool { return c.err == nil }) {
+			return errAllRefused
+		}
 		return q.End(ctx, session)
 	})
-	if errors.Is(err, context.Canceled) { // which may stand for a deadline
+	switch {
+	case errors.Is(err, errAllRefused):
+		return nil
+	case errors.Is(err, context.Canceled): // which may stand for a deadline
 		return batch[0].ctx.Err()
 	}
 	return err

@@ -44,6 +44,9 @@ func (o *operation) Present(ctx context.Context, err error) *gqlerror.Error {
 		coded, _ = errors.AsType[*graph.Error](graph.BadArgument("representations", "is malformed: %s", message))
 	case errors.Is(err, context.DeadlineExceeded):
 		late := limits.Exceeded("the time taken", "time", o.env.Limits.Time)
+		if cause, ok := errors.AsType[*wire.Refusal](context.Cause(ctx)); ok { // which names the setting that struck
+			late = cause.Errors[0]
+		}
 		shown.Message, shown.Extensions = late.Message, late.Extensions
 		return shown
 	case errors.Is(err, context.Canceled), errors.Is(err, errOverBudget):

@@ -104,3 +104,17 @@ func (r Rule[T, K]) deleteBatch(ctx context.Context, tx *store.Tx) (int, error) 
 	}
 	return batch.Delete(ctx)
 }
+
+// DeleteAll is Sweep for a small table whose rows have no children, and are not reported.
+func DeleteAll[T store.Row](ctx context.Context, db *store.DB, due store.Cond) error {
+	tenants, err := store.From[T](db.AcrossTenants()).Where(due).Tenants(ctx)
+	for tenant := range tenants {
+		if err == nil {
+			err = db.Write(ctx, tenant, func(tx *store.Tx) error {
+				_, err := store.From[T](tx).Where(due).Delete(ctx)
+				return err
+			})
+		}
+	}
+	return err
+}

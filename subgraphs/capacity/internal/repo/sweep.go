@@ -56,24 +56,7 @@ func Purge(ctx context.Context, db *store.DB, dryRun bool) ([]service.Purged, er
 		},
 	})
 	if err == nil && !dryRun {
-		err = purgeLedger(ctx, db, store.Lt("Day", domain.DayOf(cutoff)))
+		err = retention.DeleteAll[domain.LedgerEntry](ctx, db, store.Lt("Day", domain.DayOf(cutoff)))
 	}
 	return []service.Purged{purged}, err
-}
-
-func purgeLedger(ctx context.Context, db *store.DB, due store.Cond) error {
-	tenants, err := store.From[domain.LedgerEntry](db.AcrossTenants()).Where(due).Tenants(ctx)
-	if err != nil {
-		return err
-	}
-	for tenant := range tenants {
-		err := db.Write(ctx, tenant, func(tx *store.Tx) error {
-			_, err := store.From[domain.LedgerEntry](tx).Where(due).Delete(ctx)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -41,6 +41,25 @@ func (s *Step) Tick() {
 	s.advance()
 }
 
+// AfterOutage makes up for the time since an outage began, in which no deployer could report and no guard was read.
+// A wave with guards bakes again, unless the outage was shorter than both their interval and a tenth of the bake.
+func (s *Step) AfterOutage(since time.Time) {
+	if s.Rollout.State != Running || s.drivable() != nil {
+		return
+	}
+	if deadline := s.Status.DeadlineAt; deadline != nil && deadline.After(since) {
+		s.Status.DeadlineAt = nil
+	}
+	wave, bake, gap := s.current(), s.baking(), s.by.Now.Sub(since)
+	length := seconds(s.BakeSeconds(wave))
+	if bake != nil && len(s.Rollout.Guards()) > 0 && bake.BakeEndsAt.After(since) && gap > min(seconds(s.Status.GuardIntervalSeconds), length/10) {
+		// Its start stays, so that a breach which is reported late still counts.
+		bake.BakeEndsAt = new(s.by.Now.Add(length))
+		s.moveWave(wave, WaveBaking, fmt.Sprintf("is baking again for %s, since rungraph was away for %s", length, gap.Round(time.Second)))
+	}
+	s.advance()
+}
+
 // advance takes the rollout as far as it can go now, and notes when time will next matter.
 func (s *Step) advance() {
 	s.Status.DueAt = nil
@@ -98,7 +117,7 @@ func (s *Step) finishBake(wave *RolloutWave) bool {
 	if s.Status.ReadAt == nil && len(s.Rollout.queriedGuards()) > 0 {
 		s.Status.ReadAt = &s.by.Now
 	}
-	if s.by.Now.Before(*bake.BakeEndsAt) {
+	if !s.by.reached(*bake.BakeEndsAt) {
 		s.Status.DueAt = bake.BakeEndsAt
 		return false
 	}
@@ -118,7 +137,7 @@ func (s *Step) finishBake(wave *RolloutWave) bool {
 func (s *Step) await(standstill string) {
 	allowed := seconds(s.Status.ProgressDeadlineSeconds)
 	s.Status.DeadlineAt = cmp.Or(s.Status.DeadlineAt, new(s.by.Now.Add(allowed)))
-	if s.by.Now.Before(*s.Status.DeadlineAt) {
+	if !s.by.reached(*s.Status.DeadlineAt) {
 		s.Status.DueAt = s.Status.DeadlineAt
 		return
 	}
@@ -129,12 +148,15 @@ func (s *Step) await(standstill string) {
 // paused with a failed wave, which resuming tries again.
 func (s *Step) fail(halt RolloutHalt, action RolloutGuardAction) {
 	wave := s.current()
-	halt.At, halt.WaveIndex, halt.Message = s.by.Now, wave.Index, rule.Shorten(halt.Message, messageLength)
+	if halt.Cause != HaltGuard { // a breach names the wave in which it was observed
+		halt.WaveIndex = wave.Index
+	}
+	halt.At, halt.Message = s.by.Now, rule.Shorten(halt.Message, messageLength)
 	s.Status.HaltJSON = new(graph.EncodeJSON(halt))
 	if wave.State.underWay() {
 		s.moveWave(wave, WaveFailed, "failed: "+halt.Message)
 	}
-	event := RolloutEvent{Actor: system, WaveIndex: &wave.Index, GuardName: halt.GuardName, InstanceID: halt.InstanceID}
+	event := RolloutEvent{Actor: system, WaveIndex: &halt.WaveIndex, GuardName: halt.GuardName, InstanceID: halt.InstanceID}
 	switch {
 	case action == BreachRollsBack:
 		s.turnBack(event, "rolling back: "+halt.Message)

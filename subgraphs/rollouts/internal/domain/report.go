@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rungraph/rungraph/graph"
@@ -54,8 +55,8 @@ func (s *Step) ReportInstance(in *InstanceReportInput, last *RolloutInstance) er
 	if err := s.drivable(); err != nil {
 		return err
 	}
-	at := slices.IndexFunc(s.Waves, func(w *RolloutWave) bool { return slices.Contains(w.InstanceIds(), in.InstanceID) })
-	if at < 0 {
+	at, planned := s.layout().waveOf[in.InstanceID]
+	if !planned {
 		return rule.Refuse(rule.NotFound, "input.instanceId", "no wave of the rollout has the instance %s", rule.Quote(in.InstanceID))
 	}
 	wave := s.Waves[at]
@@ -100,7 +101,7 @@ func (s *Standing) canFail() bool {
 func (s *Standing) repeats(in *InstanceReportInput, last *RolloutInstance, wave *RolloutWave) bool {
 	status, _ := in.status()
 	return status == last.Status &&
-		(in.PromotionID == nil || slices.Contains(wave.PromotionIds(), *in.PromotionID)) &&
+		(in.PromotionID == nil || wave.hasPromotion(*in.PromotionID)) &&
 		(status != InstanceUnhealthy || !s.canFail()) &&
 		(in.reverts() || wave.State.deployed())
 }
@@ -123,10 +124,23 @@ func notUnderWay(state RolloutState) error {
 	return rule.Refuse(rule.WrongState, "id", "the rollout is %s, and takes reports only while it is under way", state)
 }
 
+// hasPromotion parses the ids only if their text holds this one, or could in another spelling.
+func (w *RolloutWave) hasPromotion(id string) bool {
+	text := string(w.PromotionIdsJSON)
+	return (strings.Contains(text, `"`+id+`"`) || strings.Contains(text, `\`)) && slices.Contains(w.PromotionIds(), id)
+}
+
 func (w *RolloutWave) addPromotion(id *string) error {
-	switch known := w.PromotionIds(); {
-	case id == nil || slices.Contains(known, *id):
+	if id == nil || w.hasPromotion(*id) {
 		return nil
+	}
+	// A list as we write it grows by its text, so that a report's cost does not follow the number before it.
+	text := string(w.PromotionIdsJSON)
+	if list, ours := strings.CutSuffix(text, `"]`); ours && w.Standing.ours() && strings.Count(text, ",")+1 < mostPromotions {
+		w.PromotionIdsJSON = graph.JSON(list+`",`) + graph.EncodeJSON(*id) + "]"
+		return nil
+	}
+	switch known := w.PromotionIds(); {
 	case known == nil:
 		return rule.Refuse(rule.WrongState, "input.promotionId", "another application stored the wave's promotion ids in another shape, so none can be added")
 	case len(known) >= mostPromotions:
@@ -169,24 +183,41 @@ func (s *Step) ReportGuard(in *GuardReportInput) error {
 	if observed = observed.UTC().Truncate(time.Microsecond); observed.After(s.by.Now) {
 		observed = s.by.Now
 	}
-	var notBefore time.Time
-	if bake := s.baking(); bake != nil {
-		notBefore = *bake.BakeStartedAt
+	m := Measurement{Values: []float64{in.Value}, Oldest: observed, Newest: observed}
+	if earlier := s.bakedAt(observed); earlier != nil && guards[at].excess(in.Value) > 0 {
+		s.record(guards[at], m, earlier.WaveIndex, time.Time{})
+	} else if bake := s.baking(); bake != nil {
+		s.record(guards[at], m, bake.WaveIndex, *bake.BakeStartedAt)
+	} else {
+		s.record(guards[at], m, s.Rollout.CurrentWave, time.Time{})
 	}
-	s.record(guards[at], Measurement{Values: []float64{in.Value}, Oldest: observed, Newest: observed}, notBefore)
 	s.advance()
 	return nil
 }
 
-// record judges a measurement, and acts on a breach.
-func (s *Step) record(g *RolloutGuard, m Measurement, notBefore time.Time) {
+// bakedAt returns the status of the earlier wave that was baking at a time, or nil.
+func (s *Standing) bakedAt(t time.Time) *WaveStatus {
+	for _, wave := range s.Waves[:s.Rollout.CurrentWave] {
+		status := s.WaveStatuses[wave.Index]
+		if status.BakeStartedAt != nil && !t.Before(*status.BakeStartedAt) && wave.CompletedAt != nil && t.Before(*wave.CompletedAt) {
+			return status
+		}
+	}
+	return nil
+}
+
+// record judges a measurement of a wave, and acts on a breach.
+func (s *Step) record(g *RolloutGuard, m Measurement, wave int, notBefore time.Time) {
 	reading := g.judge(m, notBefore, s.by.Now)
 	message := g.describe(reading)
-	s.emit(RolloutEvent{Kind: EventGuardRead, WaveIndex: new(s.Rollout.CurrentWave), GuardName: &g.Name}, message)
-	reading.RolloutID, reading.Sequence, reading.WaveIndex = s.Rollout.ID, s.Status.LastSequence, s.Rollout.CurrentWave
+	if wave != s.Rollout.CurrentWave {
+		message += fmt.Sprintf("; that was observed while wave %d baked, and reported late", wave)
+	}
+	s.emit(RolloutEvent{Kind: EventGuardRead, WaveIndex: &wave, GuardName: &g.Name}, message)
+	reading.RolloutID, reading.Sequence, reading.WaveIndex = s.Rollout.ID, s.Status.LastSequence, wave
 	s.Readings = append(s.Readings, reading)
 
-	if s.baking() != nil {
+	if s.baking() != nil && wave == s.Rollout.CurrentWave {
 		latest := s.Status.bakeReadings()
 		// Reports can overtake each other; Prometheus is asked one round at a time.
 		if last := latest[g.Name]; g.Query != nil || last == nil || last.ObservedAt == nil || !m.Newest.Before(*last.ObservedAt) {
@@ -197,7 +228,7 @@ func (s *Step) record(g *RolloutGuard, m Measurement, notBefore time.Time) {
 	// A guard that rolls back does so even if something milder has stopped the rollout first.
 	turnsBack := g.OnBreach == BreachRollsBack && s.Rollout.State != RollingBack
 	if reading.Verdict == Breached && (turnsBack || s.canFail()) {
-		s.fail(RolloutHalt{Cause: HaltGuard, GuardName: &g.Name, Message: message}, g.OnBreach)
+		s.fail(RolloutHalt{Cause: HaltGuard, WaveIndex: wave, GuardName: &g.Name, Message: message}, g.OnBreach)
 	}
 }
 
@@ -253,7 +284,7 @@ func (s *Step) RecordRound(round *Round, measurements []Measurement) {
 	}
 	s.Status.ReadAt = &next
 	for i, g := range round.Guards {
-		s.record(g, measurements[i], *bake.BakeStartedAt)
+		s.record(g, measurements[i], bake.WaveIndex, *bake.BakeStartedAt)
 	}
 	s.advance()
 }

@@ -69,6 +69,8 @@ type Standing struct {
 	// SharedReads is set if subscribers share the standing. It returns the context in which to load
 	// anything else about the rollout, so that they share that too.
 	SharedReads func() context.Context
+
+	planned *Layout
 }
 
 // NewStanding returns the standing of the rows, which then refer to it.
@@ -177,15 +179,13 @@ func (s *Standing) drivable() error {
 	if s.current() == nil {
 		return refuse("its current wave does not exist")
 	}
-	var check rule.Check
-	seen := instanceSet{}
 	for i, wave := range s.Waves {
 		if wave.Index != i || wave.State == graph.Unknown {
 			return refuse("its waves are not numbered from 0 or have an unknown state")
 		}
-		if seen.add(&check, "", i, wave.InstanceIds()); check.Err() != nil {
-			return refuse("its waves are not lists of distinct instance ids")
-		}
+	}
+	if !s.layout().sound {
+		return refuse("its waves are not lists of distinct instance ids")
 	}
 	return nil
 }

@@ -15,7 +15,12 @@ type Cause struct {
 	Actor  string
 	Reason *string
 	Now    time.Time
+	// Unwatched is how far Now lies beyond the start of an outage that has not been made up for.
+	Unwatched time.Duration
 }
+
+// reached reports whether a time has come, and did not only pass in an outage.
+func (c Cause) reached(t time.Time) bool { return !c.Now.Add(-c.Unwatched).Before(t) }
 
 func (c Cause) subject() string { return rule.Shorten(c.Actor, idLength) }
 
@@ -55,7 +60,9 @@ func (s *Standing) Step(by Cause) *Step {
 			*statuses[i] = *known
 		}
 	}
-	return &Step{Standing: NewStanding(new(*s.Rollout), waves, &status, statuses), by: by}
+	next := NewStanding(new(*s.Rollout), waves, &status, statuses)
+	next.planned = s.planned
+	return &Step{Standing: next, by: by}
 }
 
 // emit adds an event. One with no actor is the caller's, and tells their reason.

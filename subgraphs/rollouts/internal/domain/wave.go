@@ -53,9 +53,6 @@ type RolloutWave struct {
 // TableName implements store.Row.
 func (RolloutWave) TableName() string { return "RolloutWaves" }
 
-// InstanceIds returns the instances' ids, or nil if they are stored in another shape.
-func (w *RolloutWave) InstanceIds() []string { return idList(w.InstanceIdsJSON) }
-
 // PromotionIds returns the promotions' ids, or nil if they are stored in another shape.
 func (w *RolloutWave) PromotionIds() []string { return idList(w.PromotionIdsJSON) }
 

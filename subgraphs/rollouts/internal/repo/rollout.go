@@ -4,9 +4,11 @@ package repo
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/rungraph/rungraph/internal/kernel/cache"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
@@ -20,6 +22,14 @@ type Repo struct {
 	CanQuery func(tenant string) bool
 	// Reported is called after a commit that gave a rollout events of which the feed does not tell, such as a guard's reading.
 	Reported func(tenant string, id uuid.UUID)
+
+	// layouts keeps those of the rollouts that are being worked on, so that a report's cost does not follow the fleet's size.
+	layouts *cache.Cache[uuid.UUID, *domain.Layout]
+}
+
+// New returns the commands on a database.
+func New(db *store.DB, canQuery func(string) bool, reported func(string, uuid.UUID)) Repo {
+	return Repo{db, canQuery, reported, cache.New[uuid.UUID, *domain.Layout](16 << 20)}
 }
 
 // Plan makes a rollout.
@@ -40,7 +50,7 @@ func (r Repo) Plan(ctx context.Context, in *domain.RolloutPlanInput) (*domain.Ro
 // Undo makes the rollout that undoes a completed one.
 func (r Repo) Undo(ctx context.Context, id string) (*domain.Rollout, error) {
 	return r.create(ctx, func(tx *command.Tx) (*domain.Step, error) {
-		undone, err := lockNamed(ctx, tx, id)
+		undone, err := r.lockNamed(ctx, tx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -69,12 +79,12 @@ func (r Repo) create(ctx context.Context, begin func(*command.Tx) (*domain.Step,
 }
 
 // lockNamed is lockStanding for a command's argument "id".
-func lockNamed(ctx context.Context, tx *command.Tx, id string) (*domain.Standing, error) {
+func (r Repo) lockNamed(ctx context.Context, tx *command.Tx, id string) (*domain.Standing, error) {
 	key, err := rule.GUID("id", id)
 	if err != nil {
 		return nil, err
 	}
-	standing, err := lockStanding(ctx, tx, key)
+	standing, err := r.lockStanding(ctx, tx, key)
 	if standing == nil && err == nil {
 		err = rule.Missing("id", "rollout", key)
 	}
@@ -84,7 +94,7 @@ func lockNamed(ctx context.Context, tx *command.Tx, id string) (*domain.Standing
 // change runs a command on a rollout that exists.
 func (r Repo) change(ctx context.Context, id string, decide func(*command.Tx, *domain.Standing) (*domain.Step, error)) (*domain.Rollout, error) {
 	return command.Run(ctx, r.DB, func(tx *command.Tx) (*domain.Rollout, error) {
-		standing, err := lockNamed(ctx, tx, id)
+		standing, err := r.lockNamed(ctx, tx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -143,11 +153,23 @@ func (r Repo) Due(ctx context.Context, timer string) ([]*domain.Status, error) {
 		All(ctx)
 }
 
+// AfterOutage makes up for an outage in every running rollout.
+func (r Repo) AfterOutage(ctx context.Context, since time.Time) error {
+	running, err := store.From[domain.Status](r.DB.AcrossTenants()).
+		Where(store.NotNull("DueAt"), store.Linked[domain.Rollout]("RolloutId", "RolloutId", store.Eq("State", domain.Running))).All(ctx)
+	for _, of := range running {
+		if err == nil {
+			err = r.Background(ctx, of, func(step *domain.Step) { step.AfterOutage(since) })
+		}
+	}
+	return err
+}
+
 // Background runs a step that no caller asked for. Replicas may race to it: each decides on the
 // rollout as it is under the lock, so the loser finds nothing to do.
 func (r Repo) Background(ctx context.Context, of *domain.Status, decide func(*domain.Step)) error {
 	return command.Background(ctx, r.DB, of.TenantID, command.System, "advance", func(tx *command.Tx) error {
-		standing, err := lockStanding(ctx, tx, of.RolloutID)
+		standing, err := r.lockStanding(ctx, tx, of.RolloutID)
 		if standing == nil {
 			return err
 		}

@@ -63,13 +63,25 @@ func ReadStandings(ctx context.Context, r store.Reader, ids []uuid.UUID) ([]*dom
 }
 
 // lockStanding holds the rollout against other transactions, and reads it. It is nil if there is none.
-func lockStanding(ctx context.Context, tx *command.Tx, id uuid.UUID) (*domain.Standing, error) {
+func (r Repo) lockStanding(ctx context.Context, tx *command.Tx, id uuid.UUID) (*domain.Standing, error) {
 	if found, err := store.From[domain.Rollout](tx).Where(store.Eq("RolloutId", id)).Hold(ctx); !found {
 		return nil, err
 	}
+	if layout, kept := r.layouts.Get(id); kept {
+		standings, err := ReadStandings(ctx, tx.Without("WavesJson", "InstanceIdsJson"), []uuid.UUID{id})
+		if err != nil {
+			return nil, err
+		}
+		if standings[0] == nil || standings[0].UseLayout(layout) {
+			return standings[0], nil
+		}
+	}
 	standings, err := ReadStandings(ctx, tx, []uuid.UUID{id})
-	if err != nil {
+	if err != nil || standings[0] == nil {
 		return nil, err
+	}
+	if layout, bytes := standings[0].KeepLayout(); layout != nil {
+		r.layouts.Put(id, layout, bytes)
 	}
 	return standings[0], nil
 }
@@ -87,7 +99,7 @@ func HistoryOf(t domain.Transition) command.Change {
 }
 
 func causeOf(tx *command.Tx) domain.Cause {
-	return domain.Cause{Actor: tx.Actor, Reason: tx.Reason, Now: tx.Now()}
+	return domain.Cause{Actor: tx.Actor, Reason: tx.Reason, Now: tx.Now(), Unwatched: tx.Now().Sub(tx.Watched(tx.Now()))}
 }
 
 // save writes what a step changed. before is the standing that it began with, or nil for a new rollout.

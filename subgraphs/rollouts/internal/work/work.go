@@ -34,6 +34,7 @@ type Worker struct {
 // Jobs returns the work.
 func (w Worker) Jobs() []job.Job {
 	return []job.Job{
+		job.Pulse(w.Repo.DB, w.Repo.AfterOutage),
 		w.onTimer("advancing rollouts", "DueAt", ticksAtOnce, w.tick),
 		w.onTimer("reading guards", "ReadAt", roundsAtOnce, w.readGuards),
 	}

@@ -13,14 +13,10 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/rungraph/rungraph/graph"
-	"github.com/rungraph/rungraph/internal/kernel/cache"
 )
 
 const (
 	maxSchemaBytes = 128 << 10
-	// The cache counts a schema as its text, and a short one as shortestSchema.
-	cachedSchemaBytes = 4 << 20
-	shortestSchema    = 8 << 10
 	// base is where a schema is taken to live, so that a relative reference reaches the loader.
 	base     = "tool://schemas/"
 	location = base + "input"
@@ -144,20 +140,4 @@ func ofAlternatives(at []string, causes []Problem) Problem {
 		reasons = append(reasons, strings.TrimSpace(strings.Join(inner, ".")+" "+cause.Message))
 	}
 	return Problem{at, "fits none of the allowed forms (" + strings.Join(slices.Compact(reasons), "; ") + ")"}
-}
-
-// Cache keeps the schemas that were used last. Its key is their content, so it is never stale.
-type Cache struct{ schemas *cache.Cache[string, *Schema] }
-
-// NewCache returns an empty cache.
-func NewCache() *Cache {
-	return &Cache{cache.New[string, *Schema](cachedSchemaBytes)}
-}
-
-// Compile is the package's Compile, done once for each schema that stays in use.
-func (c *Cache) Compile(text graph.JSON) (*Schema, error) {
-	return c.schemas.GetOrBuild(Hash(text), func() (*Schema, int, error) {
-		schema, err := Compile(text)
-		return schema, max(len(text), shortestSchema), err
-	})
 }

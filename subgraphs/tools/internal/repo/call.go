@@ -69,6 +69,9 @@ func (h *held) save(ctx context.Context, step string) error {
 	if was.State.Final() || !h.State.Final() {
 		return nil
 	}
+	if h.State == domain.Denied || h.State == domain.Cancelled {
+		return forgetRates(ctx, h.tx, h.invocation)
+	}
 	open, err := store.From[domain.SandboxLease](h.tx).Where(store.Eq("InvocationId", h.ID)).All(ctx)
 	for _, lease := range open {
 		if err == nil && lease.ReleasedAt == nil {
@@ -87,7 +90,7 @@ const TimeOutStep = "timeOut"
 
 // timeOut stores a timeout that the sweep has not reached, so that a command acts on what reads show.
 func (h *held) timeOut(ctx context.Context) error {
-	if h.State == domain.Running && h.TimeOut(h.tx.Now()) {
+	if h.State == domain.Running && h.TimeOut(h.tx.Watched(h.tx.Now())) {
 		return h.save(ctx, TimeOutStep)
 	}
 	return nil

@@ -24,6 +24,9 @@ func Purge(ctx context.Context, db *store.DB, dryRun bool) ([]service.Purged, er
 		Key:      func(call *domain.ToolInvocation) uuid.UUID { return call.ID },
 		Children: deleteChildren,
 	})
+	if err == nil && !dryRun { // a window is counted again if it is needed
+		err = retention.DeleteAll[rateWindow](ctx, db, store.Cond{})
+	}
 	return []service.Purged{purged}, err
 }
 

@@ -5,20 +5,20 @@ package repo
 import (
 	"github.com/google/uuid"
 
+	"github.com/rungraph/rungraph/internal/kernel/cache"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
-	"github.com/rungraph/rungraph/subgraphs/tools/internal/arguments"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
 )
 
 // Repo is the service's tables.
 type Repo struct {
-	db      *store.DB
-	schemas *arguments.Cache
+	db         *store.DB
+	screenings *cache.Cache[[3]string, screening]
 }
 
 // New returns the repository on a database.
-func New(db *store.DB) Repo { return Repo{db, arguments.NewCache()} }
+func New(db *store.DB) Repo { return Repo{db, cache.New[[3]string, screening](cachedScreeningBytes)} }
 
 // ToolSubject names a tool version's history. No id or version holds a tab.
 func ToolSubject(t *domain.Tool) command.Subject {

@@ -36,19 +36,35 @@ func (r Repo) Request(ctx context.Context, in *domain.InvocationRequestInput) (*
 	})
 }
 
-// screen validates and redacts the arguments, by the parts of the tool that never change.
+// screening is the parts of a tool version that never change, by which arguments are validated and redacted.
+type screening struct {
+	tool   *domain.Tool
+	schema *arguments.Schema
+}
+
+// The cache counts a screening as its schema's text, and a short one as shortestScreening.
+const cachedScreeningBytes, shortestScreening = 4 << 20, 8 << 10
+
 func (r Repo) screen(ctx context.Context, request *domain.Request) (graph.JSON, error) {
-	tool, err := requestedTool(ctx, load.Scope(ctx), request)
+	scope := load.Scope(ctx)
+	key := [3]string{scope.TenantID(), request.ToolID, request.ToolVersion}
+	if known, ok := r.screenings.Get(key); ok {
+		return request.Screen(known.tool, known.schema)
+	}
+	tool, err := requestedTool(ctx, scope, request)
 	if err != nil {
 		return "", err
 	}
-	definition, err := store.Get[domain.Definition](ctx, load.Scope(ctx), tool.ToolID, tool.Version)
+	definition, err := store.Get[domain.Definition](ctx, scope, tool.ToolID, tool.Version)
+	if err != nil {
+		return "", err
+	}
 	var schema *arguments.Schema
-	if definition != nil {
-		schema, err = r.schemas.Compile(definition.InputSchema)
-	}
-	if err != nil {
-		return "", err
+	if definition != nil { // without one the tool is another writer's, and may change
+		if schema, err = arguments.Compile(definition.InputSchema); err != nil {
+			return "", err
+		}
+		r.screenings.Put(key, screening{tool, schema}, max(len(definition.InputSchema), shortestScreening))
 	}
 	return request.Screen(tool, schema)
 }
@@ -73,7 +89,7 @@ func admit(ctx context.Context, tx *command.Tx, request *domain.Request, redacte
 	if err != nil {
 		return nil, err
 	}
-	spent, err := spentLimits(ctx, tx, tool, request)
+	rates, err := readRates(ctx, tx, tool, request)
 	if err != nil {
 		return nil, err
 	}
@@ -82,8 +98,11 @@ func admit(ctx context.Context, tx *command.Tx, request *domain.Request, redacte
 		return nil, err
 	}
 
-	decision := request.Decide(newID(), tool, tx.Actor, spent, tx.Now())
+	decision := request.Decide(newID(), tool, tx.Actor, rates.spent, tx.Now())
 	call := request.Admit(newID(), tool, decision, tx.Actor, previous)
+	if err := rates.save(ctx, tx, call.State != domain.Denied); err != nil {
+		return nil, err
+	}
 	tx.Record(InvocationSubject(call.ID), command.Change{To: call.State, Detail: decision.Explanation}.Of(call.RunID, &call.ProjectID))
 	if err := store.Insert(ctx, tx, &call.ToolInvocation); err != nil {
 		return nil, err
@@ -114,43 +133,6 @@ func lockFence(ctx context.Context, tx *command.Tx, call *domain.ToolInvocation)
 	return HighestToken(store.From[domain.ToolInvocation](tx)).Where(store.Eq("RunId", call.RunID)).First(ctx)
 }
 
-// spentLimits counts the calls in each of the tool's windows, and keeps others from being admitted meanwhile.
-func spentLimits(ctx context.Context, tx *command.Tx, tool *domain.Tool, request *domain.Request) ([]domain.SpentLimit, error) {
-	limits := tool.RateLimits()
-	if len(limits) == 0 {
-		return nil, nil
-	}
-	if err := tx.Lock(ctx, "rate", tool.Label()); err != nil {
-		return nil, err
-	}
-	scopes := map[domain.ToolRateLimitScope]store.Cond{
-		domain.PerProject: store.Eq("ProjectId", request.ProjectID),
-		domain.PerRun:     store.Eq("RunId", request.RunID),
-	}
-	var spent []domain.SpentLimit
-	for _, limit := range limits {
-		counted := store.From[domain.ToolInvocation](tx).Where(
-			store.Eq("ToolId", tool.ToolID), store.Eq("ToolVersion", tool.Version), scopes[limit.Scope],
-			store.Gt("StartedAt", tx.Now().Add(-limit.Window())),
-			store.Not(store.In("State", domain.Denied, domain.Cancelled)))
-		count, err := counted.Count(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if count < limit.Calls {
-			continue
-		}
-		oldest, err := counted.OrderBy("StartedAt").First(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if oldest != nil { // unless it was cancelled just now
-			spent = append(spent, domain.SpentLimit{ToolRateLimit: limit, Until: oldest.StartedAt.Add(limit.Window())})
-		}
-	}
-	return spent, nil
-}
-
 // previousTry returns the last call that was admitted for the same request under another key, or nil.
 func previousTry(ctx context.Context, tx *command.Tx, request *domain.Request) (*domain.Call, error) {
 	last, err := store.From[domain.ToolInvocation](tx).
@@ -161,6 +143,6 @@ func previousTry(ctx context.Context, tx *command.Tx, request *domain.Request) (
 	}
 	details, err := store.Get[domain.Details](ctx, tx, last.ID)
 	call := domain.CallOf(last, details)
-	call.TimeOut(tx.Now())
+	call.TimeOut(tx.Watched(tx.Now()))
 	return call, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
@@ -26,14 +27,14 @@ func PastDeadline(now time.Time) store.Cond {
 // TimingOut stores the timeout of every call that is past its deadline.
 func (r Repo) TimingOut() job.Job {
 	return job.Job{Name: "timing out calls", Every: sweepPause, Due: func(ctx context.Context) ([]job.Task, error) {
-		tenants, err := store.From[domain.Details](r.db.AcrossTenants()).Where(store.Le("DueAt", r.db.Now())).Tenants(ctx)
+		tenants, err := store.From[domain.Details](r.db.AcrossTenants()).Where(store.Le("DueAt", r.watched())).Tenants(ctx)
 		return job.PerTenant(tenants, r.timeOutCalls), err
 	}}
 }
 
 // timeOutCalls passes over a call whose timeout cannot be stored, and returns the first such error at the end.
 func (r Repo) timeOutCalls(ctx context.Context, tenant string) error {
-	due := store.From[domain.Details](r.db.Tenant(tenant)).Where(store.Le("DueAt", r.db.Now())).OrderBy("DueAt")
+	due := store.From[domain.Details](r.db.Tenant(tenant)).Where(store.Le("DueAt", r.watched())).OrderBy("DueAt")
 	var firstFailure error
 	// Those that failed are still due, and come first.
 	for failed := 0; ; {
@@ -67,4 +68,40 @@ func (r Repo) timeOut(ctx context.Context, due *domain.Details) error {
 		_, err = store.From[domain.Details](tx).Where(store.Eq("InvocationId", due.InvocationID)).Update(ctx, store.Set("DueAt", nil))
 		return err
 	})
+}
+
+func (r Repo) watched() time.Time { return r.db.AcrossTenants().Watched(r.db.Now()) }
+
+// GivingGrace gives the calls that were running when an outage began the time to be completed: their tool's timeout again, or most.
+func (r Repo) GivingGrace(most time.Duration) job.Job {
+	return job.Pulse(r.db, func(ctx context.Context, since time.Time) error {
+		atRisk := store.And(store.Gt("DueAt", since), store.Lt("DueAt", r.db.Now().Add(most)))
+		running, err := store.From[domain.Details](r.db.AcrossTenants()).Where(atRisk).All(ctx)
+		for _, call := range running {
+			if err == nil {
+				err = command.Background(ctx, r.db, call.TenantID, command.System, "grace", func(tx *command.Tx) error {
+					return extend(ctx, tx, call.InvocationID, most)
+				})
+			}
+		}
+		return err
+	})
+}
+
+func extend(ctx context.Context, tx *command.Tx, id uuid.UUID, most time.Duration) error {
+	h, err := hold(ctx, tx, id)
+	if h == nil || h.State != domain.Running || h.details == nil || h.Details.Deadline == nil {
+		return err
+	}
+	tool, err := h.tool(ctx)
+	if tool == nil {
+		return err
+	}
+	deadline := tx.Now().Add(min(tool.Timeout(), most)).Truncate(time.Microsecond)
+	if !deadline.After(*h.Details.Deadline) {
+		return nil
+	}
+	h.Details.Deadline, h.Details.DueAt = &deadline, &deadline
+	h.record(InvocationSubject(id), command.Change{Detail: "rungraph was away, so it has until " + deadline.Format(time.RFC3339)})
+	return store.Update(ctx, tx, h.details, &h.Details)
 }

@@ -31,7 +31,7 @@ func currentCall(ctx context.Context, i *domain.ToolInvocation) (*domain.ToolInv
 	if err != nil {
 		return nil, err
 	}
-	call.TimeOut(load.Now(ctx))
+	call.TimeOut(load.Watched(ctx))
 	return &call.ToolInvocation, nil
 }
 
@@ -84,7 +84,7 @@ func inStates(ctx context.Context, states []domain.InvocationState) store.Cond {
 	if len(states) == 0 {
 		return store.Cond{}
 	}
-	late, isRead := repo.PastDeadline(load.Now(ctx)), store.Eq("EffectiveClass", domain.Read)
+	late, isRead := repo.PastDeadline(load.Watched(ctx)), store.Eq("EffectiveClass", domain.Read)
 	var storedAsRunning []store.Cond
 	for _, reading := range []struct {
 		state domain.InvocationState
@@ -110,6 +110,6 @@ func inStates(ctx context.Context, states []domain.InvocationState) store.Cond {
 // isOpen holds for the leases that read as open.
 func isOpen(ctx context.Context) store.Cond {
 	timedOutRead := store.Linked[domain.ToolInvocation]("InvocationId", "InvocationId",
-		repo.PastDeadline(load.Now(ctx)), store.Eq("EffectiveClass", domain.Read))
+		repo.PastDeadline(load.Watched(ctx)), store.Eq("EffectiveClass", domain.Read))
 	return store.And(store.IsNull("ReleasedAt"), store.Not(timedOutRead))
 }
