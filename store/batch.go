@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -142,7 +144,10 @@ type arm struct {
 // arms' limits and not the size of the table. A row's number is its parent's index.
 func readArms(ctx context.Context, arms []arm, parents batch) ([]numbered, error) {
 	q := arms[0].query
-	return q.read(ctx, func(b *binding) (string, error) {
+	own := q.clauses(q.scope.db.binding)
+	// SQLite would copy each row into a sorter, and work its time's ticks out again.
+	sortsHere := func(c clauses) bool { return c.name == ddl.SQLite && !parents.lone(c) }
+	rows, err := q.read(ctx, func(b *binding) (string, error) {
 		c := q.clauses(b)
 		var with, table string
 		if !parents.lone(c) {
@@ -155,6 +160,9 @@ func readArms(ctx context.Context, arms []arm, parents batch) ([]numbered, error
 			if selects[i], err = arm.selection(c, table); err != nil {
 				return "", err
 			}
+		}
+		if sortsHere(c) {
+			return with + strings.Join(selects, " UNION ALL "), nil
 		}
 		from := "(" + strings.Join(selects, " UNION ALL ") + `) AS "arms"`
 		n := `"n"`
@@ -172,7 +180,28 @@ func readArms(ctx context.Context, arms []arm, parents batch) ([]numbered, error
 			text += " LIMIT " + strconv.Itoa(q.limit)
 		}
 		return text, nil
-	}, true, q.clauses(q.scope.db.binding).selected())
+	}, true, own.selected())
+	if err == nil && sortsHere(own) {
+		slices.SortFunc(rows, own.table.inOrder(q.sortKeys(own.table)))
+		for i := range rows {
+			rows[i].number /= segments
+		}
+	}
+	return rows, err
+}
+
+// inOrder compares rows by their numbers, and then as SQLite does by the sort keys.
+func (t *table) inOrder(keys []string) func(a, b numbered) int {
+	return func(a, b numbered) int {
+		order := cmp.Compare(a.number, b.number)
+		for i := 0; order == 0 && i < len(keys); i++ {
+			name, descending := strings.CutPrefix(keys[i], "-")
+			if order = t.column(name).compare(reflect.ValueOf(a.row).Elem(), reflect.ValueOf(b.row).Elem()); descending {
+				order = -order
+			}
+		}
+		return order
+	}
 }
 
 func (a arm) selection(c clauses, parents string) (string, error) {
@@ -186,7 +215,7 @@ func (a arm) selection(c clauses, parents string) (string, error) {
 		return "SELECT * FROM (" + rows + `) AS "arm"`, err
 	}
 	// SQLite has no lateral join. CROSS JOIN keeps the parents as the outer loop.
-	join := `SELECT "n", ` + expressions + " FROM " + parents + " CROSS JOIN " + quote(c.table.Name) + ` AS "row" WHERE `
+	join := fmt.Sprintf(`SELECT "n" * %d + %d, `, segments, a.segment) + columnList(c.selected()) + " FROM " + parents + " CROSS JOIN " + quote(c.table.Name) + ` AS "row" WHERE `
 	if a.query.limit < 0 {
 		c.alias = "row"
 		return join + c.where(a.query.where), nil

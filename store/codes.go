@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,4 +87,15 @@ func (e *enumCodes) member(code any) string {
 		}
 	}
 	return graph.Unknown
+}
+
+// place returns text that sorts as a member's code does. A member with no code comes last.
+func (e *enumCodes) place(member string) string {
+	if len(e.codes[member]) == 0 {
+		return "~"
+	}
+	if number, ok := e.codes[member][0].(int64); ok {
+		return fmt.Sprintf("%011d", number-math.MinInt32)
+	}
+	return e.codes[member][0].(string)
 }

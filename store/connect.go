@@ -70,7 +70,8 @@ func (d *Database) connectSQLite(path string) error {
 		return err
 	}
 	// An immediate transaction waits for its turn at the start; a deferred one fails midway.
-	d.writers, err = openSQLite(file.String() + "&_txlock=immediate")
+	// Savepoints would otherwise copy pages to a file.
+	d.writers, err = openSQLite(file.String() + "&_txlock=immediate&_pragma=temp_store(MEMORY)")
 	return err
 }
 

@@ -23,6 +23,7 @@ const (
 	segmentWaiting = iota
 	segmentDated
 	segmentNever
+	segments
 )
 
 // pageEach returns each parent's page, and one row more if the list goes on.

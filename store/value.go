@@ -1,6 +1,8 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -121,4 +123,28 @@ func (c *column) check(value any) error {
 		return fmt.Errorf("the value for %s does not fit %s", c.Name, c.TypeIn(ddl.SQLServer))
 	}
 	return nil
+}
+
+// compare orders two rows by the column, as SQLite does: null comes first.
+func (c *column) compare(a, b reflect.Value) int {
+	a, b = reflect.Indirect(a.FieldByIndex(c.field.Index)), reflect.Indirect(b.FieldByIndex(c.field.Index))
+	switch {
+	case !a.IsValid() || !b.IsValid():
+		return cmp.Compare(a.Kind(), b.Kind())
+	case c.codes != nil:
+		return cmp.Compare(c.codes.place(a.String()), c.codes.place(b.String()))
+	case c.Type == ddl.Time:
+		return a.Addr().Interface().(*time.Time).Compare(*b.Addr().Interface().(*time.Time))
+	case c.Type == ddl.Decimal:
+		return a.Interface().(decimal.Decimal).Cmp(b.Interface().(decimal.Decimal))
+	case a.Kind() == reflect.Array:
+		return bytes.Compare(a.Bytes(), b.Bytes())
+	case a.CanInt():
+		return cmp.Compare(a.Int(), b.Int())
+	case a.CanFloat():
+		return cmp.Compare(a.Float(), b.Float())
+	case a.Kind() == reflect.Bool:
+		return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
+	}
+	return cmp.Compare(a.String(), b.String())
 }

@@ -22,7 +22,7 @@ func Insert[T Row](ctx context.Context, w Writer, rows ...*T) error {
 }
 
 // OnInsert has f called after each of this process's commits that added rows of T. It replaces an earlier f.
-func OnInsert[T Row](db *DB, f func()) { db.inserted.Store(reflect.TypeFor[T](), f) }
+func OnInsert[T Row](db *DB, f func(tenant string)) { db.inserted.Store(reflect.TypeFor[T](), f) }
 
 func insertRows(ctx context.Context, tx *Tx, rows reflect.Value) error {
 	if rows.Len() == 0 {
@@ -30,7 +30,7 @@ func insertRows(ctx context.Context, tx *Tx, rows reflect.Value) error {
 	}
 	rowType := rows.Type().Elem().Elem()
 	if f, ok := tx.db.inserted.Load(rowType); ok {
-		tx.AfterCommit(f.(func()))
+		tx.AfterCommit(func() { f.(func(string))(tx.tenant) })
 	}
 	t := tx.db.binding.table(rowType)
 	var names []string

@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -22,6 +23,7 @@ import (
 const (
 	// numberEvery is how soon the entries of a replica that died are numbered by another.
 	numberEvery = 500 * time.Millisecond
+	gatherFor   = 100 * time.Millisecond
 	// tailEvery is how soon a subscriber hears of what another replica numbered.
 	tailEvery = 100 * time.Millisecond
 )
@@ -31,18 +33,31 @@ type Types map[string]string
 
 // Feed is one service's feeds.
 type Feed struct {
-	db    *store.DB
-	types Types
-	tails *watch.Hub[struct{}, *tail]
-	wake  job.Signal
+	db        *store.DB
+	types     Types
+	tails     *watch.Hub[struct{}, *tail]
+	wake      job.Signal
+	gathering atomic.Bool
 }
 
 // New returns the feeds of a service's tables.
 func New(db *store.DB, types Types) *Feed {
 	f := &Feed{db: db, types: types, wake: job.NewSignal()}
 	f.tails = watch.New(tailEvery, f.pollTail)
-	store.OnInsert[command.HistoryEntry](db, f.wake.Send)
+	store.OnInsert[command.HistoryEntry](db, f.written)
 	return f
+}
+
+// written has new entries numbered at once for this process's subscribers, and otherwise together with the next ones.
+func (f *Feed) written(tenant string) {
+	if f.tails.Watched(tenant) {
+		f.wake.Send()
+	} else if !f.gathering.Swap(true) {
+		time.AfterFunc(gatherFor, func() {
+			f.gathering.Store(false)
+			f.wake.Send()
+		})
+	}
 }
 
 // Entry is one change, as the feed tells of it.

@@ -3,6 +3,7 @@ package load
 import (
 	"cmp"
 	"context"
+	"reflect"
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
@@ -20,6 +21,7 @@ type pageName struct {
 	descending bool
 	size       int
 	cursor     string
+	omitted    uint64
 }
 
 // Page returns a page of the parent's rows that meet the conditions, for a field's arguments first
@@ -35,13 +37,14 @@ func Page[T store.Row](ctx context.Context, order store.Order, parent Parent, fi
 			return nil, graph.BadArgument("after", "is empty; leave it out, or pass null, for the first page")
 		}
 	}
-	q := From[T](ctx).Where(where...)
+	columns, omitted := unasked(ctx, reflect.TypeFor[T]())
+	q := store.From[T](Scope(ctx).Without(columns...)).Where(where...)
 	if q.Absent() {
 		return nil, nil
 	}
 
 	n := parent.name("page", q.Fingerprint())
-	n.page = pageName{order.Newest, order.Descending, size, cursor}
+	n.page = pageName{order.Newest, order.Descending, size, cursor, omitted}
 	page, err := batch(ctx, n, parent.key, func(ctx context.Context, keys []store.Key) ([]store.Page[T], error) {
 		return q.PageEach(ctx, order, size, cursor, parent.columns, keys)
 	})

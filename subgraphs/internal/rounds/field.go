@@ -37,6 +37,7 @@ func Field[T any](ctx context.Context, _ *graphql.OperationContext, field graphq
 
 func resolveField(ctx context.Context, field graphql.CollectedField, describe describer, resolve resolver, marshal func(context.Context, any) graphql.Marshaler) (result graphql.Marshaler) {
 	at := within(ctx, field.Field, 0)
+	at.selections = field.Selections
 	r := at.response
 	isMutation := at.parent.parent == nil && field.ObjectDefinition.Name == "Mutation"
 	mayWait := isMutation || r.lastTry

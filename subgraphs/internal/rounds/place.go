@@ -14,9 +14,11 @@ type place struct {
 	response *Response
 	parent   *place
 	// field is nil for a list item, which has an index, and for the root.
-	field     *ast.Field
-	index     int
-	described *graphql.FieldContext
+	field *ast.Field
+	// selections are the field's, with those of the fields that merge with it.
+	selections ast.SelectionSet
+	index      int
+	described  *graphql.FieldContext
 }
 
 type placeKey struct{}
@@ -56,7 +58,7 @@ func (p *place) describe() *graphql.FieldContext {
 	if p.field == nil {
 		p.described.Index = &p.index
 	} else {
-		p.described.Field.Field, p.described.Args = p.field, p.response.arguments[p.field]
+		p.described.Field, p.described.Args = graphql.CollectedField{Field: p.field, Selections: p.selections}, p.response.arguments[p.field]
 	}
 	return p.described
 }

@@ -70,6 +70,13 @@ func await(ctx context.Context, closed <-chan struct{}) bool {
 	}
 }
 
+// Watched reports whether anyone watches a key of the tenant.
+func (h *Hub[K, V]) Watched(tenant string) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.pollers[tenant] != nil
+}
+
 // Wake has the key read at once, if anyone watches it.
 func (h *Hub[K, V]) Wake(tenant string, key K) {
 	h.mu.Lock()

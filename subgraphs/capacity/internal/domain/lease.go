@@ -56,17 +56,17 @@ func (LeaseHolderKind) Members() []string {
 type CapacityLease struct {
 	ID         uuid.UUID       `bun:"LeaseId"`
 	TenantID   string          `bun:"TenantId"`
-	ProjectID  string          `bun:"ProjectId"`
-	RunID      *uuid.UUID      `bun:"RunId"`
-	AttemptID  *uuid.UUID      `bun:"AttemptId"`
-	HolderKind LeaseHolderKind `bun:"HolderKind"`
-	HolderID   string          `bun:"HolderId"`
+	ProjectID  string          `bun:"ProjectId" for:"project"`
+	RunID      *uuid.UUID      `bun:"RunId" for:"run"`
+	AttemptID  *uuid.UUID      `bun:"AttemptId" for:"attempt"`
+	HolderKind LeaseHolderKind `bun:"HolderKind" for:"holderKind"`
+	HolderID   string          `bun:"HolderId" for:"holderId"`
 	PoolID     string          `bun:"PoolId"`
 	Resources
 	State      LeaseState `bun:"State"`
 	GrantedAt  *time.Time `bun:"GrantedAt"`
 	ExpiresAt  *time.Time `bun:"ExpiresAt"`
-	ReleasedAt *time.Time `bun:"ReleasedAt"`
+	ReleasedAt *time.Time `bun:"ReleasedAt" for:"releasedAt usage"`
 
 	// JoinedAs is the position at which the command that returns this lease queued it, or 0.
 	// That command knows it without counting the queue.

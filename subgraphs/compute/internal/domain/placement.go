@@ -17,10 +17,10 @@ import (
 type Placement struct {
 	ID               uuid.UUID        `bun:"PlacementId"`
 	TenantID         string           `bun:"TenantId"`
-	DeploymentID     string           `bun:"DeploymentId"`
-	RunID            *uuid.UUID       `bun:"RunId"`
-	RequirementsJSON graph.JSON       `bun:"RequirementsJson"`
-	CandidatesJSON   graph.JSON       `bun:"CandidatesJson"`
+	DeploymentID     string           `bun:"DeploymentId" for:"deploymentId"`
+	RunID            *uuid.UUID       `bun:"RunId" for:"run"`
+	RequirementsJSON graph.JSON       `bun:"RequirementsJson" for:"requirementsJson requirements"`
+	CandidatesJSON   graph.JSON       `bun:"CandidatesJson" for:"candidatesJson candidates"`
 	ChosenPoolID     *string          `bun:"ChosenPoolId"`
 	Outcome          PlacementOutcome `bun:"Outcome"`
 	DecidedAt        time.Time        `bun:"DecidedAt"`

@@ -15,16 +15,16 @@ import (
 type PipelineRun struct {
 	ID             uuid.UUID        `bun:"PipelineRunId"`
 	TenantID       string           `bun:"TenantId"`
-	ProjectID      string           `bun:"ProjectId"`
-	System         DevOpsSystem     `bun:"System"`
-	ExternalRunRef string           `bun:"ExternalRunRef"`
-	DefinitionRef  string           `bun:"DefinitionRef"`
+	ProjectID      string           `bun:"ProjectId" for:"project"`
+	System         DevOpsSystem     `bun:"System" for:"system"`
+	ExternalRunRef string           `bun:"ExternalRunRef" for:"externalRunRef"`
+	DefinitionRef  string           `bun:"DefinitionRef" for:"definitionRef"`
 	ProposalID     *uuid.UUID       `bun:"ProposalId"`
-	Commit         string           `bun:"Commit"`
+	Commit         string           `bun:"Commit" for:"commit"`
 	State          PipelineRunState `bun:"State"`
-	StagesJSON     graph.JSON       `bun:"StagesJson"`
+	StagesJSON     graph.JSON       `bun:"StagesJson" for:"stagesJson stages"`
 	StartedAt      time.Time        `bun:"StartedAt"`
-	CompletedAt    *time.Time       `bun:"CompletedAt"`
+	CompletedAt    *time.Time       `bun:"CompletedAt" for:"completedAt"`
 }
 
 // TableName implements store.Row.

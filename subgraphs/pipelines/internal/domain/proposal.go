@@ -16,18 +16,18 @@ import (
 type ChangeProposal struct {
 	ID             uuid.UUID     `bun:"ProposalId"`
 	TenantID       string        `bun:"TenantId"`
-	ProjectID      string        `bun:"ProjectId"`
-	RunID          uuid.UUID     `bun:"RunId"`
-	AttemptID      uuid.UUID     `bun:"AttemptId"`
-	AgentReleaseID string        `bun:"AgentReleaseId"`
-	ChangeSetRef   string        `bun:"ChangeSetRef"`
+	ProjectID      string        `bun:"ProjectId" for:"project"`
+	RunID          uuid.UUID     `bun:"RunId" for:"run"`
+	AttemptID      uuid.UUID     `bun:"AttemptId" for:"attempt"`
+	AgentReleaseID string        `bun:"AgentReleaseId" for:"agentRelease"`
+	ChangeSetRef   string        `bun:"ChangeSetRef" for:"changeSetRef"`
 	System         DevOpsSystem  `bun:"System"`
 	Repository     string        `bun:"Repository"`
-	Branch         string        `bun:"Branch"`
-	PullRequestRef *string       `bun:"PullRequestRef"`
+	Branch         string        `bun:"Branch" for:"branch"`
+	PullRequestRef *string       `bun:"PullRequestRef" for:"pullRequestRef"`
 	State          ProposalState `bun:"State"`
-	ReviewersJSON  *graph.JSON   `bun:"ReviewersJson"`
-	MergedCommit   *string       `bun:"MergedCommit"`
+	ReviewersJSON  *graph.JSON   `bun:"ReviewersJson" for:"reviewersJson reviewers"`
+	MergedCommit   *string       `bun:"MergedCommit" for:"mergedCommit"`
 	UpdatedAt      time.Time     `bun:"UpdatedAt"`
 }
 

@@ -80,8 +80,8 @@ type Rollout struct {
 	TargetReleaseID      *uuid.UUID   `bun:"TargetReleaseId"`
 	TargetAssetReleaseID *string      `bun:"TargetAssetReleaseId"`
 	SourceRunID          *uuid.UUID   `bun:"SourceRunId"`
-	WavesJSON            graph.JSON   `bun:"WavesJson"`
-	GuardsJSON           graph.JSON   `bun:"GuardsJson"`
+	WavesJSON            graph.JSON   `bun:"WavesJson" for:"wavesJson plannedWaves"`
+	GuardsJSON           graph.JSON   `bun:"GuardsJson" for:"guardsJson guards"`
 	ApprovalID           *uuid.UUID   `bun:"ApprovalId"`
 	State                RolloutState `bun:"State"`
 	CurrentWave          int          `bun:"CurrentWave"`

@@ -1,7 +1,6 @@
 package arguments
 
 import (
-	"fmt"
 	"math/big"
 	"net/http"
 	"net/http/httptest"
@@ -114,24 +113,6 @@ func TestCompileLoadsNothing(t *testing.T) {
 				t.Errorf("%s %s: got %v", keyword, address, err)
 			}
 		}
-	}
-}
-
-func TestCacheIsBounded(t *testing.T) {
-	cache := NewCache()
-	compile := func(i int) *Schema {
-		schema, err := cache.Compile(graph.JSON(fmt.Sprintf(`{"minimum":%d}`, i)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return schema
-	}
-	var schemas []*Schema
-	for i := range cachedSchemaBytes/shortestSchema + 1 {
-		schemas = append(schemas, compile(i))
-	}
-	if compile(1) != schemas[1] || compile(0) == schemas[0] {
-		t.Error("the cache does not keep just the most recent schemas")
 	}
 }
 

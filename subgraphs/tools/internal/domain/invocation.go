@@ -14,30 +14,30 @@ import (
 type ToolInvocation struct {
 	ID               uuid.UUID       `bun:"InvocationId"`
 	TenantID         string          `bun:"TenantId"`
-	ProjectID        string          `bun:"ProjectId"`
-	EnvironmentID    *string         `bun:"EnvironmentId"`
-	RunID            *uuid.UUID      `bun:"RunId"`
-	AttemptID        *uuid.UUID      `bun:"AttemptId"`
-	FencingToken     *int64          `bun:"FencingToken"`
-	CallerKind       string          `bun:"CallerKind"`
+	ProjectID        string          `bun:"ProjectId" for:"project availableActions"`
+	EnvironmentID    *string         `bun:"EnvironmentId" for:"environmentId availableActions"`
+	RunID            *uuid.UUID      `bun:"RunId" for:"run availableActions"`
+	AttemptID        *uuid.UUID      `bun:"AttemptId" for:"attempt availableActions"`
+	FencingToken     *int64          `bun:"FencingToken" for:"fencingToken availableActions"`
+	CallerKind       string          `bun:"CallerKind" for:"callerKind availableActions"`
 	ToolID           string          `bun:"ToolId"`
-	ToolVersion      string          `bun:"ToolVersion"`
-	RequestHash      string          `bun:"RequestHash"`
-	IdempotencyKey   string          `bun:"IdempotencyKey"`
-	DeclaredClass    SideEffectClass `bun:"DeclaredClass"`
+	ToolVersion      string          `bun:"ToolVersion" for:"toolVersion tool retry availableActions"`
+	RequestHash      string          `bun:"RequestHash" for:"requestHash"`
+	IdempotencyKey   string          `bun:"IdempotencyKey" for:"idempotencyKey"`
+	DeclaredClass    SideEffectClass `bun:"DeclaredClass" for:"declaredClass"`
 	EffectiveClass   SideEffectClass `bun:"EffectiveClass"`
-	PolicyDecisionID *uuid.UUID      `bun:"PolicyDecisionId"`
-	ApprovalID       *uuid.UUID      `bun:"ApprovalId"`
+	PolicyDecisionID *uuid.UUID      `bun:"PolicyDecisionId" for:"policyDecisionId policyDecision retry"`
+	ApprovalID       *uuid.UUID      `bun:"ApprovalId" for:"approvalId approval"`
 	State            InvocationState `bun:"State"`
-	SandboxLeaseID   *uuid.UUID      `bun:"SandboxLeaseId"`
-	ResultRef        *string         `bun:"ResultRef"`
-	ResultHash       *string         `bun:"ResultHash"`
-	ReceiptRef       *string         `bun:"ReceiptRef"`
-	AuditRef         *string         `bun:"AuditRef"`
-	FailureClass     *string         `bun:"FailureClass"`
+	SandboxLeaseID   *uuid.UUID      `bun:"SandboxLeaseId" for:"sandboxLeaseId sandboxLease"`
+	ResultRef        *string         `bun:"ResultRef" for:"resultRef"`
+	ResultHash       *string         `bun:"ResultHash" for:"resultHash"`
+	ReceiptRef       *string         `bun:"ReceiptRef" for:"receiptRef"`
+	AuditRef         *string         `bun:"AuditRef" for:"auditRef availableActions"`
+	FailureClass     *string         `bun:"FailureClass" for:"failureClass retry availableActions"`
 	// StartedAt is the time of the request. Details has the time at which the call began to run.
 	StartedAt time.Time  `bun:"StartedAt"`
-	EndedAt   *time.Time `bun:"EndedAt"`
+	EndedAt   *time.Time `bun:"EndedAt" for:"endedAt retry"`
 }
 
 // TableName implements store.Row.

@@ -72,6 +72,9 @@ func (h *held) save(ctx context.Context, step string) error {
 	if h.State == domain.Denied || h.State == domain.Cancelled {
 		return forgetRates(ctx, h.tx, h.invocation)
 	}
+	if h.SandboxLeaseID == nil && h.Details.RequestedBy != nil { // only another writer's call can have a sandbox that it does not name
+		return nil
+	}
 	open, err := store.From[domain.SandboxLease](h.tx).Where(store.Eq("InvocationId", h.ID)).All(ctx)
 	for _, lease := range open {
 		if err == nil && lease.ReleasedAt == nil {
