@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -88,7 +89,7 @@ func (c clauses) operand(column *column) string {
 // could not hold such a value, which then matches no row.
 func (c clauses) comparand(column *column, value any) (text string, ok bool) {
 	if t, isTime := value.(time.Time); isTime && c.name == ddl.SQLite {
-		return c.literal(t.Unix()*1e7 + int64(t.Nanosecond()/100)), true
+		return "CAST('" + strconv.FormatInt(t.Unix()*1e7+int64(t.Nanosecond()/100), 10) + "' AS INTEGER)", true
 	}
 	if v := reflect.ValueOf(value); v.Kind() == reflect.String {
 		if column.Type == ddl.GUID {

@@ -70,7 +70,7 @@ func (d *Database) connectSQLite(path string) error {
 		return err
 	}
 	// An immediate transaction waits for its turn at the start; a deferred one fails midway.
-	// Savepoints would otherwise copy pages to a file.
+	// A statement that changes several rows would otherwise keep its undo log in a file.
 	d.writers, err = openSQLite(file.String() + "&_txlock=immediate&_pragma=temp_store(MEMORY)")
 	return err
 }

@@ -47,6 +47,7 @@ type session struct {
 	// failure is the first failed statement's error, after which nothing is sent or committed. SQL
 	// Server ends a deadlocked transaction by itself, and would commit each later statement at once.
 	failure error
+	wrote   bool
 	// queued holds PostgreSQL's writes whose results nobody waits for. They go in one round trip, before the
 	// next statement or the commit. required marks those that must change a row.
 	queued   pgx.Batch

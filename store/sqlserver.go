@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uptrace/bun"
-
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
@@ -37,18 +35,6 @@ func (c clauses) sqlServerComparand(column *column, value any) string {
 		return fmt.Sprintf("0x%016X", value)
 	}
 	return c.literal(c.storable(value))
-}
-
-// storable gives a float an exponent, without which SQL Server takes it for a decimal of at most 38
-// digits. It also turns StampNow into the reading of the clock.
-func (b *binding) storable(value any) any {
-	if number, ok := value.(float64); ok && b.name == ddl.SQLServer {
-		return bun.Safe(strconv.FormatFloat(number, 'e', -1, 64))
-	}
-	if value == StampNow {
-		return bun.Safe(clocks[b.name])
-	}
-	return value
 }
 
 // maxLifted is how many strings become parameters in any case. SQL Server takes 2,100.

@@ -168,6 +168,7 @@ func (s Scope) sendWrite(ctx context.Context, table string, write statement, run
 	if s.tx == nil {
 		return errors.New("store: a write needs a transaction")
 	}
+	s.tx.wrote = true
 	if err := s.send(ctx, table, write, run); err != nil {
 		return explain(ctx, table, fmt.Errorf("writing: %w", err))
 	}

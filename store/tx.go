@@ -66,7 +66,7 @@ func (db *DB) Write(ctx context.Context, tenant string, work func(tx *Tx) error)
 	duplicates := 0
 	for try := 1; ; try++ {
 		tx := &Tx{Scope: db.Tenant(tenant)}
-		err := tx.run(ctx, work)
+		err := tx.run(ctx, try > 1, work)
 		switch fault := faultOf(err); {
 		case err == nil:
 			for _, f := range tx.committed {
@@ -92,13 +92,13 @@ func (db *DB) Write(ctx context.Context, tenant string, work func(tx *Tx) error)
 	}
 }
 
-func (tx *Tx) run(ctx context.Context, work func(*Tx) error) error {
+func (tx *Tx) run(ctx context.Context, again bool, work func(*Tx) error) error {
 	d := tx.db.database
 	if err := d.writing.take(ctx, tx.tenant); err != nil {
 		return err
 	}
 	if d.dialect == ddl.SQLite {
-		return tx.runInGroup(ctx, work)
+		return tx.runInGroup(ctx, again, work)
 	}
 	defer d.writing.give(tx.tenant)
 	begun, err := d.begin(ctx)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
+	"github.com/uptrace/bun"
 )
 
 // bindValues sets how a column is read and written, where bun's own way will not do.
@@ -36,7 +38,10 @@ func (b *binding) bindValues(c *column) {
 		read = readTime
 	case ddl.RowVersion:
 		read = readRowVersion
-	case ddl.BigInt, ddl.Float:
+	case ddl.Int, ddl.BigInt, ddl.Float:
+		if c.codes != nil {
+			break
+		}
 		c.field.Append = func(gen schema.QueryGen, text []byte, v reflect.Value) []byte {
 			return gen.Append(text, b.storable(plain(v.Interface())))
 		}
@@ -148,3 +153,19 @@ func (c *column) compare(a, b reflect.Value) int {
 	}
 	return cmp.Compare(a.String(), b.String())
 }
+
+// storable returns a number as its dialect is best given it.
+func (b *binding) storable(value any) any {
+	switch v := reflect.ValueOf(value); {
+	case value == StampNow:
+		return bun.Safe(clocks[b.name])
+	case v.CanFloat() && b.name == ddl.SQLServer: // with no exponent it is a decimal, of at most 38 digits
+		return bun.Safe(strconv.FormatFloat(v.Float(), 'e', -1, 64))
+	case v.CanInt() && b.name != ddl.SQLServer && v.Int() > largestInline: // as a string it becomes a parameter
+		return strconv.FormatInt(v.Int(), 10)
+	}
+	return value
+}
+
+// largestInline keeps codes in a statement's text, where a planner and a partial index can see them.
+const largestInline = 20

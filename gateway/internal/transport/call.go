@@ -11,20 +11,25 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/rungraph/rungraph/internal/kernel/memory"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 )
 
 // call is one request on any protocol, from its arrival until it is answered or its stream begins.
 type call struct {
 	params
-	server    *Server
-	ctx       context.Context
-	cancel    context.CancelFunc
-	unlink    func() bool
-	span      trace.Span
-	began     time.Time
-	admitted  bool
-	operation wire.Operation
+	server   *Server
+	ctx      context.Context
+	cancel   context.CancelFunc
+	unlink   func() bool
+	span     trace.Span
+	began    time.Time
+	admitted bool
+	memory   *memory.Account
+	// reservedText is the bytes of the body whose memory was reserved as they were read.
+	reservedText int
+	operation    wire.Operation
 }
 
 // begin starts the clock and the span of a request. end must follow.
@@ -32,6 +37,7 @@ func (s *Server) begin(ctx context.Context, header http.Header) *call {
 	c := &call{server: s, began: time.Now()}
 	c.Header = header
 	ctx, c.span = s.telemetry.startSpan(ctx, header)
+	ctx, c.memory = memory.Process().Open(ctx)
 	c.ctx, c.cancel = context.WithDeadlineCause(ctx, c.began.Add(s.options.Limits.Time), s.outOfTime)
 	c.unlink = context.AfterFunc(s.aborted, c.cancel)
 	return c
@@ -43,6 +49,7 @@ func (c *call) end(response []byte, refusal *wire.Refusal) {
 		c.server.tenants.release(tenantOf(&c.Request))
 	}
 	c.server.telemetry.record(c, response, refusal)
+	c.memory.Close()
 	c.unlink()
 	c.cancel()
 }
@@ -62,6 +69,16 @@ func (s *Server) authenticate(ctx context.Context, header http.Header) (identity
 	return nil, wire.Refuse(http.StatusUnauthorized, wire.CodeUnauthenticated, "%v", err)
 }
 
+// reserve waits for memory.
+func (c *call) reserve(bytes int) *wire.Refusal { return outOfMemory(c.memory.Reserve(c.ctx, bytes)) }
+
+func outOfMemory(problem *gqlerror.Error) *wire.Refusal {
+	if problem == nil {
+		return nil
+	}
+	return &wire.Refusal{Status: http.StatusServiceUnavailable, Errors: gqlerror.List{problem}}
+}
+
 // admit waits for the tenant's turn, unless the call already has it.
 func (c *call) admit(lane lane) *wire.Refusal {
 	if c.admitted {
@@ -75,6 +92,10 @@ func (c *call) admit(lane lane) *wire.Refusal {
 // prepare finds the request's document and has the engine check it, in the tenant's turn.
 func (c *call) prepare(lane lane) (refusal *wire.Refusal) {
 	if refusal := c.admit(lane); refusal != nil {
+		return refusal
+	}
+	text := max(0, len(c.Query)+len(c.Variables)-c.reservedText)
+	if refusal := c.reserve(text*memory.PerByte + memory.OfJSON(c.Variables)); refusal != nil {
 		return refusal
 	}
 	persistAs, refusal := c.server.documents.resolve(&c.params)

@@ -11,11 +11,16 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/rungraph/rungraph/internal/kernel/memory"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 )
 
 // smallBody is the most that a request may hold in memory while it waits for its turn.
 const smallBody = 64 << 10
+
+// mediumBody is the most that it may hold while it waits for memory.
+const mediumBody = 1 << 20
 
 // serveRequest answers GraphQL over HTTP, with one response or with a stream.
 func (s *Server) serveRequest(w http.ResponseWriter, r *http.Request) {
@@ -101,16 +106,21 @@ func (c *call) readBody(w http.ResponseWriter, r *http.Request, lane lane, buffe
 	if r.ContentLength > limit {
 		return c.server.bodyTooLarge()
 	}
-	source := r.Body
-	if r.ContentLength < 0 {
-		source = http.MaxBytesReader(w, r.Body, limit)
-	}
 	if r.ContentLength < 0 || r.ContentLength > smallBody {
 		if refusal := c.admit(lane); refusal != nil {
 			return refusal
 		}
 	}
 
+	var source io.Reader = r.Body
+	if r.ContentLength < 0 {
+		source, c.reservedText = c.memory.Reader(c.ctx, http.MaxBytesReader(w, r.Body, limit), memory.PerByte), int(limit)
+	} else if r.ContentLength > mediumBody {
+		c.reservedText = int(r.ContentLength)
+		if refusal := c.reserve(c.reservedText * memory.PerByte); refusal != nil {
+			return refusal
+		}
+	}
 	// net/http clears this deadline at the end of the body.
 	deadline, _ := c.ctx.Deadline()
 	_ = http.NewResponseController(w).SetReadDeadline(deadline)
@@ -122,6 +132,9 @@ func (c *call) readBody(w http.ResponseWriter, r *http.Request, lane lane, buffe
 	}
 	if errors.As(err, new(*http.MaxBytesError)) {
 		return c.server.bodyTooLarge()
+	}
+	if problem, ok := errors.AsType[*gqlerror.Error](err); ok {
+		return outOfMemory(problem)
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return &wire.Refusal{Status: http.StatusRequestTimeout, Errors: c.server.outOfTime.Errors}

@@ -19,6 +19,8 @@ type budget struct {
 	passed         atomic.Pointer[gqlerror.Error]
 	// cancel stops the reads that are under way.
 	cancel context.CancelFunc
+	// use takes from the process's memory.
+	use func(bytes int) *gqlerror.Error
 }
 
 var errOverBudget = errors.New("over budget")
@@ -26,21 +28,28 @@ var errOverBudget = errors.New("over budget")
 // exceeded returns the limit that was passed, or nil.
 func (b *budget) exceeded() *gqlerror.Error { return b.passed.Load() }
 
-func (b *budget) within(objects, bytes int64) bool {
+// A row's memory beside its text, and how often an answer is copied on its way to the client.
+const rowOverhead, answerCopies = 600, 3
+
+func (b *budget) within(objects, bytes int64, memory int) bool {
 	switch {
 	case objects > int64(b.limits.Objects):
 		b.passed.CompareAndSwap(nil, limits.Exceeded("the number of objects in the answer", "objects", b.limits.Objects))
 	case bytes > int64(b.limits.ResponseBytes):
 		b.passed.CompareAndSwap(nil, limits.Exceeded("the size of the answer", "response_bytes", b.limits.ResponseBytes))
 	default:
-		return b.exceeded() == nil
+		problem := b.use(memory)
+		if problem == nil {
+			return b.exceeded() == nil
+		}
+		b.passed.CompareAndSwap(nil, problem)
 	}
 	b.cancel()
 	return false
 }
 
 func (b *budget) readRow(bytes int) error {
-	if !b.within(b.rows.Add(1), b.rowBytes.Add(int64(bytes))) {
+	if !b.within(b.rows.Add(1), b.rowBytes.Add(int64(bytes)), rowOverhead+bytes) {
 		return errOverBudget
 	}
 	return nil
@@ -50,5 +59,5 @@ func (b *budget) readRow(bytes int) error {
 func (b *budget) Spend(objects, bytes int) bool {
 	b.objects += int64(objects)
 	b.bytes += int64(bytes)
-	return b.within(b.objects, b.bytes)
+	return b.within(b.objects, b.bytes, answerCopies*bytes)
 }

@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/internal/kernel/memory"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/store"
@@ -74,6 +75,8 @@ type response struct {
 func (o *operation) beginResponse(ctx context.Context) (context.Context, *response) {
 	r := &response{operation: o, budget: budget{limits: o.env.Limits}}
 	ctx, r.cancel = context.WithCancel(ctx)
+	account, waiting := memory.Of(ctx), ctx
+	r.use = func(bytes int) *gqlerror.Error { return account.Use(waiting, bytes) }
 	ctx, r.Response = rounds.Begin(r.withLoaders(ctx), r, recovered)
 	return ctx, r
 }

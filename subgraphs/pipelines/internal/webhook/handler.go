@@ -17,6 +17,7 @@ import (
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/memory"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/store"
@@ -54,7 +55,11 @@ type answer struct {
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, int64(h.limits.WebhookBodyBytes))
 	status, body, result := http.StatusOK, answer{}, any(nil)
-	delivery, err := h.receive(r)
+	ctx, cancel := context.WithTimeout(r.Context(), h.limits.Time)
+	defer cancel()
+	ctx, account := memory.Process().Open(ctx)
+	defer account.Close()
+	delivery, err := h.receive(r.WithContext(ctx))
 	if err == nil && delivery.Outcome == domain.Rejected {
 		err = wire.Refuse(http.StatusBadRequest, wire.CodeBadRequest, "%s", domain.Value(delivery.Detail))
 	}
@@ -97,11 +102,22 @@ func (h *handler) receive(r *http.Request) (*domain.WebhookDelivery, error) {
 	}
 	// The body is read either way, so that the answers are alike, but kept only for an endpoint.
 	var body bytes.Buffer
-	into := io.Discard
-	if endpoint != nil {
+	into, source, account := io.Discard, io.Reader(r.Body), memory.Of(r.Context())
+	switch {
+	case endpoint == nil:
+	case r.ContentLength < 0:
+		into, source = &body, account.Reader(r.Context(), source, memoryPerByte)
+	default:
+		if problem := account.Reserve(r.Context(), int(r.ContentLength)*memoryPerByte); problem != nil {
+			return nil, outOfMemory(problem)
+		}
 		into = &body
+		body.Grow(int(r.ContentLength) + bytes.MinRead)
 	}
-	if _, err := io.Copy(into, r.Body); err != nil {
+	if _, err := io.Copy(into, source); err != nil {
+		if problem, ok := errors.AsType[*gqlerror.Error](err); ok {
+			return nil, outOfMemory(problem)
+		}
 		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 			return nil, h.tooLarge()
 		}
@@ -123,6 +139,13 @@ func (h *handler) receive(r *http.Request) (*domain.WebhookDelivery, error) {
 		return nil, err
 	}
 	return delivery, nil
+}
+
+// memoryPerByte is what reading, packing and storing a payload takes at most.
+const memoryPerByte = 7
+
+func outOfMemory(problem *gqlerror.Error) error {
+	return &wire.Refusal{Status: http.StatusServiceUnavailable, Errors: gqlerror.List{problem}}
 }
 
 func (h *handler) tooLarge() error {

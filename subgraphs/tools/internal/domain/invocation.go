@@ -38,6 +38,9 @@ type ToolInvocation struct {
 	// StartedAt is the time of the request. Details has the time at which the call began to run.
 	StartedAt time.Time  `bun:"StartedAt"`
 	EndedAt   *time.Time `bun:"EndedAt" for:"endedAt retry"`
+
+	// Current is set if the command that returns the call has just compared it with its deadline.
+	Current bool `bun:"-"`
 }
 
 // TableName implements store.Row.

@@ -119,7 +119,9 @@ func change(ctx context.Context, tx *command.Tx, id string, apply func(*held) er
 	if err := apply(h); err != nil {
 		return nil, err
 	}
-	return &h.ToolInvocation, h.save(ctx, "")
+	err = h.save(ctx, "")
+	h.Current = true
+	return &h.ToolInvocation, err
 }
 
 func (r Repo) change(ctx context.Context, id string, apply func(*held) error) (*domain.ToolInvocation, error) {
@@ -187,6 +189,9 @@ func (r Repo) conclude(ctx context.Context, id string, in *domain.InvocationResu
 		return nil, err
 	}
 	return r.change(ctx, id, func(h *held) error {
+		if known, ok := r.screenings.Get([3]string{h.tx.TenantID(), h.ToolID, h.ToolVersion}); ok {
+			return apply(h, known.tool, h.tx.Now()) // a version's audit requirements never change
+		}
 		tool, err := h.tool(ctx)
 		if err != nil {
 			return err

@@ -24,7 +24,7 @@ func running(i *domain.ToolInvocation) bool { return i.State == domain.Running }
 
 // currentCall returns the call, which may be nil, as it will be once any timeout is stored.
 func currentCall(ctx context.Context, i *domain.ToolInvocation) (*domain.ToolInvocation, error) {
-	if i == nil || !running(i) {
+	if i == nil || !running(i) || i.Current {
 		return i, nil
 	}
 	call, err := callOf(ctx, i)
