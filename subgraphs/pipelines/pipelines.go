@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
@@ -41,6 +42,7 @@ func open(env service.Env) (*service.Instance, error) {
 		Feed: feed.New(env.DB, feed.Types{
 			"proposal": "ChangeProposal", "pipelineRun": "PipelineRun", "webhookEndpoint": "WebhookEndpoint", "webhookDelivery": "WebhookDelivery",
 		}),
+		Jobs:   []job.Job{hooks.Counting()},
 		Routes: map[string]http.Handler{webhook.Route: hooks},
 	})
 }

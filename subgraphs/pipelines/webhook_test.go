@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 	"github.com/rungraph/rungraph/subgraphs/internal/subgraphtest"
 	"github.com/rungraph/rungraph/subgraphs/pipelines"
 )
 
 var opened = pullEvent("opened", pull(0, "a", nil))
 
-func TestAWrongSecretStoresNothingAndRevealsNothing(t *testing.T) {
+func TestAWrongSecretIsCountedAndRevealsNothing(t *testing.T) {
 	g, c := start(t)
 	gitHub, azure, deleted := newHook(t, g, c, "GITHUB"), newHook(t, g, c, "AZURE_DEVOPS"), newHook(t, g, c, "GITHUB")
 	deleteEndpoint(c, deleted.id).OK()
@@ -44,6 +45,16 @@ func TestAWrongSecretStoresNothingAndRevealsNothing(t *testing.T) {
 			t.Errorf("sent %s", statement)
 		}
 	}
+	g.RunOnce()
+	c.Do(`query($id: ID!) { e: webhookEndpoint(id: $id) { refusedRequests deliveries { totalCount } } }`, vars{"id": gitHub.id}).
+		OK().Want("e", `{"refusedRequests": 5, "deliveries": {"totalCount": 0}}`)
+}
+
+func TestAzureDevOpsIsAskedToSendAgainWhenTheDatabaseFails(t *testing.T) {
+	g, c := start(t)
+	azure := newHook(t, g, c, "AZURE_DEVOPS")
+	dbtest.Exec(t, g.URL, `DROP TABLE "WebhookPayloads"`)
+	azure.post(azureBuild("succeeded", 15, "a")).want(503, "")
 }
 
 func TestMalformedPayloadsSayWhy(t *testing.T) {
@@ -62,11 +73,11 @@ func TestMalformedPayloadsSayWhy(t *testing.T) {
 		{"", `{"eventType": "git.push"}`}:    "Resource details to send",
 		{"", `{"createdDate": "today"}`}:     "is not a time",
 	} {
-		sender := gitHub
-		if m.event == "" {
-			sender = azure
+		sender, status := gitHub, 400
+		if m.event == "" { // a failure would make Azure DevOps drop other events
+			sender, status = azure, 200
 		}
-		sender.post(m).want(400, "REJECTED").says(why)
+		sender.post(m).want(status, "REJECTED").says(why)
 	}
 	nameless := gitHub.request(ping)
 	nameless.Header.Del("X-GitHub-Event")
@@ -78,10 +89,9 @@ func TestWhatIsOfNoUseIsAcceptedAndIgnored(t *testing.T) {
 	sender := newHook(t, g, c, "GITHUB")
 	for why, m := range map[string]message{
 		"ping": ping, "not one that is used": gitHub("star", nil),
-		"not to a branch":       gitHub("push", vars{"ref": "refs/tags/fix", "after": hash("a")}),
-		"deletes":               gitHub("push", vars{"ref": "refs/heads/fix", "before": hash("a"), "after": hash("0")}),
-		"no commit of its own":  gitHub("push", vars{"ref": "refs/heads/fix", "before": hash("0"), "after": hash("a")}),
-		"fork that was deleted": pullEvent("closed", pull(0, "a", vars{"head": vars{"ref": "fix", "label": "other:fix"}})),
+		"not to a branch":      gitHub("push", vars{"ref": "refs/tags/fix", "after": hash("a")}),
+		"deletes":              gitHub("push", vars{"ref": "refs/heads/fix", "before": hash("a"), "after": hash("0")}),
+		"no commit of its own": gitHub("push", vars{"ref": "refs/heads/fix", "before": hash("0"), "after": hash("a")}),
 	} {
 		sender.post(m).want(200, "IGNORED").says(why)
 	}

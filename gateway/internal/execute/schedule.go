@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/rungraph/rungraph/internal/kernel/memory"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
@@ -128,6 +129,9 @@ func (r *run) absorb(ctx context.Context, c *call) {
 	}
 }
 
+// bodyCopies is the memory that a byte of a subgraph's answer takes: as it came, parsed, and written again.
+const bodyCopies = 4
+
 // read returns the errors beside a call's data, or the causes of its having none that is usable.
 func (r *run) read(ctx context.Context, c *call) (errs []reported, causes []note) {
 	if c.err != nil {
@@ -135,6 +139,10 @@ func (r *run) read(ctx context.Context, c *call) (errs []reported, causes []note
 	}
 	if r.bytes += len(c.body); r.bytes > min(r.limits.ResponseBytes, math.MaxInt32/2) {
 		r.exceedBytes()
+		return nil, outage(c.fetch, "sent too much")
+	}
+	if problem := memory.Of(ctx).Use(ctx, bodyCopies*len(c.body)); problem != nil {
+		r.exceeded = problem
 		return nil, outage(c.fetch, "sent too much")
 	}
 	if !utf8.Valid(c.body) {

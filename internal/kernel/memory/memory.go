@@ -200,7 +200,7 @@ const PerByte = 12
 
 // OfJSON estimates what working on JSON text takes beyond that. Each value becomes an object of its own, more than once.
 func OfJSON(text []byte) int {
-	const perValue, perObject = 150, 700
+	const perValue, perObject = 150, 900
 	values, objects, quoted := 0, 0, false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {

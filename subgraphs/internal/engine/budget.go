@@ -28,8 +28,8 @@ var errOverBudget = errors.New("over budget")
 // exceeded returns the limit that was passed, or nil.
 func (b *budget) exceeded() *gqlerror.Error { return b.passed.Load() }
 
-// A row's memory beside its text, and how often an answer is copied on its way to the client.
-const rowOverhead, answerCopies = 600, 3
+// A row's memory beside its text, and how often an answer is copied on its way out.
+const rowOverhead, answerCopies = 600, 2
 
 func (b *budget) within(objects, bytes int64, memory int) bool {
 	switch {

@@ -55,6 +55,9 @@ type Reading struct {
 	ExternalID, Event, Action string
 	Facts                     []*Fact
 	Run                       *RunReport
+	// Repositories are all that it names, and Trunk is the default branch, if it tells that.
+	Repositories []Repository
+	Trunk        string
 	// Ignored says why there is nothing to apply, and Malformed what is wrong with the payload.
 	Ignored   string
 	Malformed error

@@ -18,6 +18,8 @@ type Derived struct {
 	MergedCommit string
 	Pull         Pull
 	Head         string
+	// HeadSince and HeadAt are as in ProposalDetail.
+	HeadSince, HeadAt time.Time
 	// Commits is by hash, in lower case.
 	Commits map[string]Commit
 	Reviews []*ProposalReview
@@ -32,7 +34,7 @@ func Derive(facts []*Fact) *Derived {
 	for _, fact := range facts {
 		s.LastAt = latest(s.LastAt, latest(fact.At, fact.UpdatedAt))
 	}
-	s.Head = headOf(facts)
+	s.Head, s.HeadAt = headOf(facts)
 	if status := statusOf(facts); status != nil {
 		s.State = status.Status
 		if s.State.Ended() {
@@ -42,8 +44,11 @@ func Derive(facts []*Fact) *Derived {
 			s.MergedCommit, s.Head = status.MergedCommit, cmp.Or(status.Head, s.Head)
 		}
 	}
+	if i := slices.IndexFunc(facts, func(f *Fact) bool { return f.Head == s.Head }); i >= 0 && s.Head != "" {
+		s.HeadSince = facts[i].At
+	}
 	var reviewed ProposalState
-	s.Reviews, reviewed = reviewsOf(facts, s.Head)
+	s.Reviews, reviewed = reviewsOf(facts, s.Head, s.HeadSince)
 	if s.State == Open {
 		s.State = reviewed
 	}
@@ -90,8 +95,9 @@ func statusOf(facts []*Fact) *Fact {
 	})
 }
 
-// headOf returns the latest head. Of those seen at the same moment, one that a push replaced loses.
-func headOf(facts []*Fact) string {
+// headOf returns the latest head. Of those seen at the same moment, one that a push replaced loses. It also
+// returns that moment, unless several were not replaced.
+func headOf(facts []*Fact) (head string, at time.Time) {
 	var seen []*Fact
 	replaced := map[string]time.Time{}
 	for _, fact := range facts {
@@ -101,11 +107,17 @@ func headOf(facts []*Fact) string {
 		}
 	}
 	if len(seen) == 0 {
-		return ""
+		return "", at
 	}
-	return slices.MaxFunc(seen, func(a, b *Fact) int {
+	last := slices.MaxFunc(seen, func(a, b *Fact) int {
 		return cmp.Or(a.At.Compare(b.At), replaced[b.Head].Compare(replaced[a.Head]), compareBools(a.Before != "", b.Before != ""))
-	}).Head
+	})
+	for _, fact := range seen {
+		if fact.At.Equal(last.At) && (fact.Head == last.Head) == replaced[fact.Head].Equal(last.At) {
+			return last.Head, at
+		}
+	}
+	return last.Head, last.At
 }
 
 // pullOf returns the pull request that was last named, with the latest of what is known of it.
@@ -120,6 +132,7 @@ func pullOf(facts []*Fact) (pull Pull) {
 			continue
 		}
 		pull.Title, pull.URL = cmp.Or(fact.Pull.Title, pull.Title), cmp.Or(fact.Pull.URL, pull.URL)
+		pull.Author = cmp.Or(fact.Pull.Author, pull.Author)
 		if !fact.Pull.OpenedAt.IsZero() { // from the provider, which knows the repository that it goes into
 			pull.Ref, pull.OpenedAt = fact.Pull.Ref, fact.Pull.OpenedAt
 		}
@@ -156,6 +169,7 @@ func (s *Derived) Rows(p ChangeProposal, detail ProposalDetail) (*ChangeProposal
 		p.ReviewersJSON = loginsOf(s.Reviews)
 	}
 	detail.Title, detail.URL, detail.HeadCommit = Optional(s.Pull.Title), Optional(s.Pull.URL), Optional(s.Head)
+	detail.Author, detail.HeadSince, detail.HeadAt = Optional(s.Pull.Author), Optional(s.HeadSince), Optional(s.HeadAt)
 	detail.ReviewsJSON, detail.MergedAt = graph.EncodeJSON(s.Reviews), nil
 	if s.State == Merged {
 		detail.MergedAt = &s.EndedAt
@@ -166,6 +180,21 @@ func (s *Derived) Rows(p ChangeProposal, detail ProposalDetail) (*ChangeProposal
 		commits = append(commits, &ProposalCommit{ProposalID: p.ID, Commit: commit.ID, AuthoredAt: commit.AuthoredAt, TrailerJSON: commit.Trailers})
 	}
 	return &p, &detail, commits
+}
+
+// AfterPush returns what all of a proposal's facts would say with a push, from its rows alone, but with only the push's
+// commits. None of those may be known. It is nil unless the push plainly comes after the head.
+func AfterPush(p *ChangeProposal, detail *ProposalDetail, push *Fact) *Derived {
+	at := detail.HeadAt
+	follows := at != nil && (push.At.After(*at) || (push.At.Equal(*at) && push.Before == Value(detail.HeadCommit)))
+	// A verdict that another application stored has no reviewer, and so is not in the rows.
+	unnamed := p.State == ChangesRequested && !slices.ContainsFunc(detail.Reviews(), func(r *ProposalReview) bool { return r.Verdict == ReviewObjected })
+	if !follows || unnamed || p.State.Ended() || detail.MadeBy != nil {
+		return nil
+	}
+	rows := OriginOf(p, detail, nil)
+	rows.Head = ""
+	return Derive([]*Fact{rows, push})
 }
 
 // loginsOf returns as many logins as the column holds. The detail has them all.

@@ -16,7 +16,7 @@ import (
 
 var (
 	epoch = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
-	web   = Repository{GitHub, "acme/web"}
+	web   = Repository{Host: GitHub, Path: "acme/web"}
 )
 
 func minute(n int) time.Time { return epoch.Add(time.Duration(n) * time.Minute) }
@@ -54,6 +54,11 @@ func TestRepositoriesThatMatch(t *testing.T) {
 		{GitHub, "acme/web", "web", false},
 		{AzureDevOps, "acme/Shop/Web", "https://acme@dev.azure.com/acme/Shop/_git/Web", true},
 		{AzureDevOps, "My Shop/Web", "https://dev.azure.com/acme/My%20Shop/_git/Web", true},
+		{AzureDevOps, "shop/shop", "https://dev.azure.com/acme/_git/Shop", true},
+		{AzureDevOps, "acme/shop", "https://dev.azure.com/acme/_git/Shop", false},
+		{AzureDevOps, "shop/shop", "https://acme.visualstudio.com/DefaultCollection/_git/shop", true},
+		{AzureDevOps, "shop/web", "git@ssh.dev.azure.com:v3/acme/Shop/Web", true},
+		{GitHub, "acme/web", "git@github.com:Acme/Web.git", true},
 		{AzureDevOps, "Web", "shop/web", true},
 		{AzureDevOps, "blog/web", "shop/web", false},
 	} {
@@ -82,22 +87,26 @@ func TestWhichPullRequestIsWhose(t *testing.T) {
 		"that was long ago":                  {[]int{0, week + 1}, []pull{{week, open}}, []int{0, 1}},
 		"all were recorded long afterwards":  {[]int{week, week + 1}, []pull{{0, 35}, {40, open}}, []int{1, 2}},
 		"one was recorded long afterwards":   {[]int{week}, []pull{{0, 35}, {40, open}}, []int{1}},
+		"the branch was used a week before":  {[]int{week}, []pull{{0, 35}}, []int{0}},
 		"a second attempt while one is open": {[]int{0, 10}, []pull{{5, open}}, []int{1, 0}},
 	} {
 		var claimants []Claimant
 		for i, created := range test.created {
-			claimants = append(claimants, Claimant{ID: uuid.UUID{byte(i + 1)}, Repository: web, CreatedAt: minute(created)})
+			claimants = append(claimants, Claimant{ID: uuid.UUID{byte(i + 1)}, Branch: Branch{web, "fix"}, CreatedAt: minute(created)})
 		}
 		var facts []*Fact
 		for i, p := range test.pulls {
-			fact := &Fact{Branch: Branch{web, "fix"}, At: minute(p.opened), Pull: NewPull(web, i+1, minute(p.opened), "", ""), Status: Open}
+			fact := &Fact{Branch: Branch{web, "fix"}, At: minute(p.opened), Pull: NewPull(web, i+1, minute(p.opened), "", "", ""), Status: Open}
 			if p.merged != open {
 				fact.At, fact.Status = minute(p.merged), Merged
+			}
+			if fact.ReceivedAt = fact.At; strings.Contains(name, "recorded") {
+				fact.ReceivedAt = minute(week)
 			}
 			facts = append(facts, fact)
 		}
 		var got []int
-		shares := Assign(claimants, facts)
+		shares := Names(nil).Assign(claimants, facts)
 		for _, c := range claimants {
 			got = append(got, Derive(shares[c.ID]).Pull.Number)
 		}
@@ -119,7 +128,7 @@ var anyFact = rapid.Custom(func(t *rapid.T) *Fact {
 	at, verdict := minute(pick(t, 0, 1, 2)), pick(t, ReviewRequested, ReviewCommented, ReviewApproved, ReviewObjected, ReviewDismissed)
 	fact := &Fact{
 		Branch: Branch{web, "fix"}, For: pick(t, uuid.Nil, uuid.Nil, uuid.UUID{1}), At: at,
-		Pull:   pick(t, nil, NewPull(web, 1, epoch, pick(t, "x", "y"), ""), NewPull(web, 2, minute(1), "", "")),
+		Pull:   pick(t, nil, NewPull(web, 1, epoch, pick(t, "x", "y"), "", ""), NewPull(web, 2, minute(1), "", "", "")),
 		Status: pick(t, "", Draft, Open, Open, Closed, Merged), Turn: pick(t, "", TurnReadiness, TurnClose, TurnReopen), MergedCommit: pick(t, "", "m", "n"),
 		Head: pick(t, "", "a", "b", "c"), Before: pick(t, "", "a", "b"), Commits: pick(t, nil, []Commit{{"a", at, pick(t, noTrailers, `{"runId":"1"}`)}}),
 		Requested: pick(t, nil, []string{"x"}), Votes: pick(t, nil, map[string]ProposalVerdict{"y": verdict}),
@@ -130,10 +139,10 @@ var anyFact = rapid.Custom(func(t *rapid.T) *Fact {
 })
 
 func TestProposalsAreAFunctionOfTheSetOfFacts(t *testing.T) {
-	claimants := []Claimant{{ID: uuid.UUID{1}, Repository: web, CreatedAt: epoch}, {ID: uuid.UUID{2}, Repository: web, CreatedAt: epoch}}
+	claimants := []Claimant{{ID: uuid.UUID{1}, Branch: Branch{web, "fix"}, CreatedAt: epoch}, {ID: uuid.UUID{2}, Branch: Branch{web, "fix"}, CreatedAt: epoch}}
 	rapid.Check(t, func(t *rapid.T) {
 		facts := rapid.SliceOfN(anyFact, 1, 12).Draw(t, "facts")
-		first, second := Assign(claimants, facts), Assign(rapid.Permutation(claimants).Draw(t, "claimants"), shuffled(t, facts))
+		first, second := Names(nil).Assign(claimants, facts), Names(nil).Assign(rapid.Permutation(claimants).Draw(t, "claimants"), shuffled(t, facts))
 		for _, c := range claimants {
 			if diff := cmp.Diff(Derive(first[c.ID]), Derive(second[c.ID])); diff != "" {
 				t.Fatal(diff)
@@ -144,7 +153,7 @@ func TestProposalsAreAFunctionOfTheSetOfFacts(t *testing.T) {
 
 var anyReport = rapid.Custom(func(t *rapid.T) *RunReport {
 	header := RunHeader{
-		Repository: pick(t, Repository{}, web, Repository{GitHub, "fork/web"}), Commit: pick(t, "", "a", "b"), Definition: pick(t, "", "ci", "CI"),
+		Repository: pick(t, Repository{}, web, Repository{Host: GitHub, Path: "fork/web"}), Commit: pick(t, "", "a", "b"), Definition: pick(t, "", "ci", "CI"),
 		State: pick(t, progress[1:]...), StartedAt: minute(pick(t, 0, 1)),
 	}
 	if header.State.Final() {

@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,14 +18,18 @@ import (
 
 // WebhookEndpoint is an address to which a provider sends its events.
 type WebhookEndpoint struct {
-	TenantID    string       `bun:"TenantId"`
-	ID          uuid.UUID    `bun:"EndpointId"`
-	ProjectID   string       `bun:"ProjectId"`
-	System      DevOpsSystem `bun:"System"`
-	Name        *string      `bun:"Name"`
-	SecretsJSON graph.JSON   `bun:"SecretsJson"`
-	CreatedAt   time.Time    `bun:"CreatedAt"`
-	DeletedAt   *time.Time   `bun:"DeletedAt"`
+	TenantID        string       `bun:"TenantId"`
+	ID              uuid.UUID    `bun:"EndpointId"`
+	ProjectID       string       `bun:"ProjectId"`
+	System          DevOpsSystem `bun:"System"`
+	Name            *string      `bun:"Name"`
+	SecretsJSON     graph.JSON   `bun:"SecretsJson"`
+	CreatedAt       time.Time    `bun:"CreatedAt"`
+	DeletedAt       *time.Time   `bun:"DeletedAt"`
+	AgentLoginsJSON *graph.JSON  `bun:"AgentLoginsJson"`
+	// RefusedRequests counts those that did not prove a secret.
+	RefusedRequests int        `bun:"RefusedRequests"`
+	LastRefusedAt   *time.Time `bun:"LastRefusedAt"`
 }
 
 // TableName implements store.Row.
@@ -38,6 +43,25 @@ func (e *WebhookEndpoint) Path() string { return "/webhooks/" + e.ID.String() }
 
 // Actor returns the name under which the endpoint's deliveries are recorded.
 func (e *WebhookEndpoint) Actor() string { return "webhook:" + e.ID.String() }
+
+// AgentLogins returns the authors whose pull requests make their own proposals.
+func (e *WebhookEndpoint) AgentLogins() []string {
+	return Value(graph.DecodeJSON[[]string](cmp.Or(Value(e.AgentLoginsJSON), "[]")))
+}
+
+// WithAgents returns a copy with those logins, which the argument of that name gave.
+func (e WebhookEndpoint) WithAgents(field string, logins []string) (*WebhookEndpoint, error) {
+	const mostAgents = 100
+	var c check
+	c.That(len(logins) <= mostAgents, field, "must have at most %d logins", mostAgents)
+	for i, login := range logins[:min(len(logins), mostAgents)] {
+		c.Name(fmt.Sprint(field, ".", i), login, LabelLength)
+	}
+	if e.AgentLoginsJSON = nil; len(logins) > 0 {
+		e.AgentLoginsJSON = new(graph.EncodeJSON(logins))
+	}
+	return &e, cmp.Or(c.Err(), e.unlessDeleted())
+}
 
 // secret is GitHub's signing key itself, or only the digest of Azure DevOps's password.
 type secret struct {
@@ -129,6 +153,7 @@ func (e *WebhookEndpoint) unlessDeleted() error {
 func (e *WebhookEndpoint) Options() []rule.Option {
 	return []rule.Option{
 		{Mutation: "webhookEndpointRotate", Refusal: e.unlessDeleted()},
+		{Mutation: "webhookEndpointAgentLoginsSet", Refusal: e.unlessDeleted()},
 		{Mutation: "webhookEndpointDelete", Refusal: e.unlessDeleted()},
 	}
 }
@@ -136,9 +161,10 @@ func (e *WebhookEndpoint) Options() []rule.Option {
 // WebhookEndpointInput is a new endpoint.
 type WebhookEndpointInput struct {
 	rule.Intent
-	ProjectID string
-	System    DevOpsSystem
-	Name      *string
+	ProjectID   string
+	System      DevOpsSystem
+	Name        *string
+	AgentLogins []string
 }
 
 // Endpoint checks the input and returns the new row.
@@ -150,5 +176,9 @@ func (in *WebhookEndpointInput) Endpoint(id uuid.UUID, secret string, now time.T
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	return WebhookEndpoint{ID: id, ProjectID: in.ProjectID, System: in.System, Name: in.Name, CreatedAt: now}.Rotate(secret, nil, now)
+	e, err := WebhookEndpoint{ID: id, ProjectID: in.ProjectID, System: in.System, Name: in.Name, CreatedAt: now}.WithAgents("input.agentLogins", in.AgentLogins)
+	if err != nil {
+		return nil, err
+	}
+	return e.Rotate(secret, nil, now)
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,8 +17,9 @@ import (
 // Fact is one report about a branch, whoever made it. Its JSON is stored, so the names stay.
 type Fact struct {
 	// ID is a hash of the rest, so a report that repeats is one fact.
-	ID     string `json:"-"`
-	Branch Branch `json:"branch"`
+	ID         string    `json:"-"`
+	ReceivedAt time.Time `json:"-"`
+	Branch     Branch    `json:"branch"`
 	// For is the proposal that a command named. Assign finds the proposal of any other fact.
 	For uuid.UUID `json:"for,omitzero"`
 	// Origin marks what the proposal's rows said before its first fact, as of UpdatedAt.
@@ -62,11 +65,39 @@ type Pull struct {
 	OpenedAt time.Time `json:"openedAt,omitzero"`
 	Title    string    `json:"title,omitzero"`
 	URL      string    `json:"url,omitzero"`
+	Author   string    `json:"author,omitzero"`
+	// IntoID is the provider's id of the repository that it goes into.
+	IntoID string `json:"intoId,omitzero"`
 }
 
 // NewPull returns a pull request into a repository.
-func NewPull(into Repository, number int, openedAt time.Time, title, url string) *Pull {
-	return &Pull{into.PullRef(number), number, openedAt, Prose(title, longRefLength), WebURL(url)}
+func NewPull(into Repository, number int, openedAt time.Time, title, url, author string) *Pull {
+	return &Pull{into.PullRef(number), number, openedAt, Prose(title, longRefLength), WebURL(url), Fit(author, LabelLength), into.ID}
+}
+
+// Into returns the repository that the fact's pull request goes into.
+func (f *Fact) Into() Repository {
+	path, _, _ := strings.Cut(f.Pull.Ref, "#")
+	return Repository{f.Branch.Repository.Host, path, f.Pull.IntoID}
+}
+
+// PullKey is the same for a provider's reports of one pull request, whatever has been renamed. It is empty for other facts.
+func (f *Fact) PullKey() string {
+	if f.Pull == nil || f.For != uuid.Nil {
+		return ""
+	}
+	into := f.Into()
+	return Digest(string(into.Host), cmp.Or(into.ID, into.Path), strconv.Itoa(f.Pull.Number))
+}
+
+// Trailers returns those of a push's head commit.
+func (f *Fact) Trailers() CommitTrailers {
+	for _, commit := range f.Commits {
+		if commit.ID == f.Head {
+			return Value((&ProposalCommit{TrailerJSON: commit.Trailers}).Trailers())
+		}
+	}
+	return CommitTrailers{}
 }
 
 // Commit is a commit whose message is known.
@@ -109,6 +140,11 @@ type StoredFact struct {
 	ProposalID *uuid.UUID `bun:"ProposalId"`
 	ReceivedAt time.Time  `bun:"ReceivedAt"`
 	JSON       graph.JSON `bun:"FactJson"`
+	// A provider's report of a pull request is also found by these two.
+	PullKey  *string `bun:"PullKey"`
+	PullHead *string `bun:"PullHead"`
+	// StrayKey is BranchKey while the fact belongs to a proposal on another branch.
+	StrayKey *string `bun:"StrayKey"`
 }
 
 // TableName implements store.Row.
@@ -117,13 +153,17 @@ func (StoredFact) TableName() string { return "ProposalFacts" }
 // Stored gives the fact its ID, and returns its row.
 func (f *Fact) Stored(now time.Time) *StoredFact {
 	text := graph.EncodeJSON(f)
-	f.ID = Digest(string(text))
-	return &StoredFact{ID: f.ID, BranchKey: f.Branch.Key(), ProposalID: Optional(f.For), ReceivedAt: now, JSON: text}
+	f.ID, f.ReceivedAt = Digest(string(text)), now
+	row := &StoredFact{ID: f.ID, BranchKey: f.Branch.Key(), ProposalID: Optional(f.For), ReceivedAt: now, JSON: text}
+	if row.PullKey = Optional(f.PullKey()); row.PullKey != nil {
+		row.PullHead = Optional(f.Head)
+	}
+	return row
 }
 
 // Fact reads the row. Fields that a newer release added are passed over.
 func (s *StoredFact) Fact() (*Fact, error) {
-	fact := &Fact{ID: s.ID}
+	fact := &Fact{ID: s.ID, ReceivedAt: s.ReceivedAt}
 	if err := json.Unmarshal([]byte(s.JSON), fact); err != nil {
 		return nil, fmt.Errorf("the stored fact %s: %w", s.ID, err)
 	}
@@ -143,7 +183,7 @@ func OriginOf(p *ChangeProposal, detail *ProposalDetail, commits []*ProposalComm
 		fact.EndedAt, fact.MergedCommit = Value(detail.MergedAt), Value(p.MergedCommit)
 	}
 	if p.PullRequestRef != nil {
-		fact.Pull = &Pull{Ref: *p.PullRequestRef, Number: numberIn(*p.PullRequestRef), Title: Value(detail.Title), URL: Value(detail.URL)}
+		fact.Pull = &Pull{Ref: *p.PullRequestRef, Number: numberIn(*p.PullRequestRef), Title: Value(detail.Title), URL: Value(detail.URL), Author: Value(detail.Author)}
 	}
 	for _, commit := range commits {
 		fact.Head = cmp.Or(fact.Head, CommitID(commit.Commit))

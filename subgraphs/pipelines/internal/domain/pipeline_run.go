@@ -93,6 +93,8 @@ type RunDetail struct {
 	TenantID      string     `bun:"TenantId"`
 	PipelineRunID uuid.UUID  `bun:"PipelineRunId"`
 	FactsJSON     graph.JSON `bun:"FactsJson"`
+	// QueuedPull is the number of the pull request for which a merge queue ran it.
+	QueuedPull *int `bun:"QueuedPull"`
 }
 
 // TableName implements store.Row.

@@ -77,6 +77,12 @@ type ProposalDetail struct {
 	Checks        ProposalChecks  `bun:"Checks"`
 	MergedAt      *time.Time      `bun:"MergedAt"`
 	ChecksAtMerge *ProposalChecks `bun:"ChecksAtMerge"`
+	Author        *string         `bun:"Author"`
+	// HeadSince is when the head first showed. HeadAt is when it last did, and is nil if another head rivals it.
+	HeadSince *time.Time `bun:"HeadSince"`
+	HeadAt    *time.Time `bun:"HeadAt"`
+	// MadeBy is set on a proposal that a delivery made, until an agent claims it.
+	MadeBy *Maker `bun:"MadeBy"`
 }
 
 // TableName implements store.Row.

@@ -252,7 +252,7 @@ func (in *ProposalPullRequestInput) Fact(s Situation) (*Fact, error) {
 	if err != nil {
 		return nil, err
 	}
-	pull, known := NewPull(fact.Branch.Repository, in.Number, time.Time{}, Value(in.Title), url), s.Derived.Pull
+	pull, known := NewPull(fact.Branch.Repository, in.Number, time.Time{}, Value(in.Title), url, ""), s.Derived.Pull
 	switch {
 	case s.namedPull == in.Number && cmp.Or(pull.Title, known.Title) == known.Title && cmp.Or(pull.URL, known.URL) == known.URL:
 		return nil, nil

@@ -14,22 +14,48 @@ type Repository struct {
 	Host DevOpsSystem `json:"host,omitzero"`
 	// Path is owner/name, or project/name. It is empty if the provider did not say.
 	Path string `json:"path,omitzero"`
+	// ID is the provider's own, which outlasts renames and transfers. Only its events tell it.
+	ID string `json:"id,omitzero"`
 }
 
 // RepositoryOf reads a repository's name or its URL.
 func RepositoryOf(host DevOpsSystem, name string) Repository {
-	if address, err := url.Parse(name); err == nil && address.Host != "" {
-		name = address.Path
-		if strings.EqualFold(address.Hostname(), "github.com") {
+	var server string
+	if address, err := url.Parse(scpAddress.ReplaceAllString(name, "ssh://$1$2/")); err == nil && address.Host != "" {
+		if server, name = lower(address.Hostname()), address.Path; server == "github.com" {
 			host = GitHub
 		}
 	}
-	parts := strings.Split(strings.Trim(strings.TrimSuffix(lower(name), ".git"), "/"), "/")
+	parts := strings.Split(strings.TrimSuffix(strings.Trim(lower(name), "/"), ".git"), "/")
 	if host == AzureDevOps {
-		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "_git" })
-		parts = parts[max(0, len(parts)-2):]
+		parts = azureParts(server, parts)
 	}
-	return Repository{host, Fit(strings.Join(parts, "/"), RefLength)}
+	return Repository{Host: host, Path: Fit(strings.Join(parts, "/"), RefLength)}
+}
+
+// azureParts returns the project and the name in a path. An address leaves the project out when the repository has its name.
+func azureParts(server string, parts []string) []string {
+	at := slices.Index(parts, "_git")
+	if at < 0 || at == len(parts)-1 {
+		return parts[max(0, len(parts)-2):]
+	}
+	before, name := parts[:at], parts[at+1]
+	if (name == "_optimized" || name == "_full") && at+2 < len(parts) {
+		name = parts[at+2]
+	}
+	if len(before) == 0 || (len(before) == 1 && (server == "dev.azure.com" || before[0] == "defaultcollection")) {
+		return []string{name, name}
+	}
+	return []string{before[len(before)-1], name}
+}
+
+// scpAddress is how Git writes an SSH remote.
+var scpAddress = regexp.MustCompile(`^(?:[\w.-]+@([\w.-]+):|(dev\.azure\.com|github\.com|[\w-]+\.visualstudio\.com)/)`)
+
+// WithID returns the repository with its provider's id, which may be empty.
+func (r Repository) WithID(id string) Repository {
+	r.ID = Fit(lower(id), RefLength)
+	return r
 }
 
 func (r Repository) name() string { return r.Path[strings.LastIndex(r.Path, "/")+1:] }
@@ -37,16 +63,17 @@ func (r Repository) name() string { return r.Path[strings.LastIndex(r.Path, "/")
 // Matches reports whether two names can mean one repository. Azure DevOps leaves the project out of
 // some events, and the whole repository out of others.
 func (r Repository) Matches(other Repository) bool {
+	same := r.Host == other.Host && r.Path == other.Path
 	if r.Host != AzureDevOps || other.Host != AzureDevOps {
-		return r == other
+		return same
 	}
-	return r == other || r.Path == "" || other.Path == "" || r.Path == other.name() || other.Path == r.name()
+	return same || r.Path == "" || other.Path == "" || r.Path == other.name() || other.Path == r.name()
 }
 
-// LockKey is the same for all repositories that match each other.
-func (r Repository) LockKey() string {
+// keyPath is the same for all names that match each other.
+func (r Repository) keyPath() string {
 	if r.Host == AzureDevOps {
-		return string(r.Host)
+		return r.name()
 	}
 	return r.Path
 }
@@ -76,13 +103,21 @@ func BranchOf(repository Repository, name string) Branch {
 	return Branch{repository, Fit(strings.TrimPrefix(name, BranchPrefix), RefLength)}
 }
 
-// Key is the same for branches of one name in repositories that match.
+// Key is the same for branches of one name in repositories whose names match.
 func (b Branch) Key() string {
-	path := b.Repository.Path
-	if b.Repository.Host == AzureDevOps {
-		path = b.Repository.name()
+	return Digest(string(b.Repository.Host), b.Repository.keyPath(), b.Name)
+}
+
+var queueBranch = regexp.MustCompile(`^gh-readonly-queue/.+/pr-(\d{1,9})-[0-9a-f]+$`)
+
+// QueuedPull returns the number of the pull request that GitHub's merge queue made a branch for, or 0.
+func QueuedPull(branch string) int {
+	found := queueBranch.FindStringSubmatch(branch)
+	if found == nil {
+		return 0
 	}
-	return Digest(string(b.Repository.Host), path, b.Name)
+	number, _ := strconv.Atoi(found[1]) // nine digits fit
+	return number
 }
 
 var (

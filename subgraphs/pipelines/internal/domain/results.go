@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +27,9 @@ func (f *RunFacts) ResultsOf(run *PipelineRun) []*PipelineResult {
 	const mostNamed, nameLength = 10, 80 // so that the summary fits its column
 	var results []*PipelineResult
 	stages := lastAttempts(run.Stages())
+	if f.Stated.Trigger == StatusTrigger {
+		stages = stages[max(0, len(stages)-1):]
+	}
 	for _, entry := range stageWords {
 		var names []string
 		var states []PipelineRunState
@@ -92,47 +94,4 @@ func checksOf(states []PipelineRunState) ProposalChecks {
 		return ChecksPassing
 	}
 	return ChecksMissing
-}
-
-// Check is a pipeline run on a proposal's head commit.
-type Check struct {
-	Run     *PipelineRun
-	Trigger string
-}
-
-// Judge returns a copy of the detail with what the checks say, now and at the moment of the merge.
-// That moment is told by the providers' times, not by when their reports arrived.
-func (d ProposalDetail) Judge(checks []Check) *ProposalDetail {
-	d.Checks, d.ChecksAtMerge = latestOf(checks, func(r *PipelineRun) PipelineRunState { return r.State }), nil
-	if d.MergedAt != nil {
-		started := slices.DeleteFunc(slices.Clone(checks), func(c Check) bool { return c.Run.StartedAt.After(*d.MergedAt) })
-		d.ChecksAtMerge = new(latestOf(started, func(r *PipelineRun) PipelineRunState {
-			if Value(r.CompletedAt).After(*d.MergedAt) {
-				return Running
-			}
-			return r.State
-		}))
-	}
-	return &d
-}
-
-// latestOf judges by each pipeline's latest run, so that a re-run that passes mends a failure.
-func latestOf(checks []Check, stateOf func(*PipelineRun) PipelineRunState) ProposalChecks {
-	newest := map[[2]string]*PipelineRun{}
-	for _, c := range checks {
-		key := [2]string{c.Run.DefinitionRef, c.Trigger}
-		known := newest[key]
-		if known == nil || cmp.Or(
-			c.Run.StartedAt.Compare(known.StartedAt),
-			len(c.Run.ExternalRunRef)-len(known.ExternalRunRef), // attempt 10 follows attempt 9
-			cmp.Compare(c.Run.ExternalRunRef, known.ExternalRunRef),
-		) > 0 {
-			newest[key] = c.Run
-		}
-	}
-	var states []PipelineRunState
-	for _, run := range newest {
-		states = append(states, stateOf(run))
-	}
-	return checksOf(states)
 }

@@ -18,12 +18,8 @@ type ProposalReview struct {
 
 // reviewsOf returns each reviewer's standing review, and the state that they give an open proposal.
 // The facts are in order.
-func reviewsOf(facts []*Fact, head string) ([]*ProposalReview, ProposalState) {
+func reviewsOf(facts []*Fact, head string, headSince time.Time) ([]*ProposalReview, ProposalState) {
 	standing := standingReviews(facts)
-	headSince := time.Time{}
-	if i := slices.IndexFunc(facts, func(f *Fact) bool { return f.Head == head }); i >= 0 && head != "" {
-		headSince = facts[i].At
-	}
 	reviews, state := []*ProposalReview{}, Open
 	for _, login := range slices.Sorted(maps.Keys(standing)) {
 		review := standing[login]

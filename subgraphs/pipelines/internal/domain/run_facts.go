@@ -11,8 +11,10 @@ import (
 
 // RunReport is one report about a pipeline run, whoever made it.
 type RunReport struct {
-	System    DevOpsSystem
-	Ref       string
+	System DevOpsSystem
+	Ref    string
+	// Scope is the GitHub repository with whose name Ref begins, if it does.
+	Scope     Repository
 	ProjectID string
 	RunFacts
 	Stages  []*PipelineStage
@@ -65,7 +67,7 @@ func (h RunHeader) merge(other RunHeader) RunHeader {
 		h.State, h.CompletedAt = other.State, other.CompletedAt
 	}
 	mine, theirs := h.Repository, other.Repository
-	if cmp.Or(len(theirs.Path)-len(mine.Path), cmp.Compare(theirs.Path, mine.Path), cmp.Compare(theirs.Host, mine.Host)) > 0 {
+	if cmp.Or(len(theirs.Path)-len(mine.Path), cmp.Compare(theirs.Path, mine.Path), cmp.Compare(theirs.Host, mine.Host), cmp.Compare(theirs.ID, mine.ID)) > 0 {
 		h.Repository = theirs
 	}
 	h.Branch, h.Commit, h.URL = max(h.Branch, other.Branch), max(h.Commit, other.Commit), max(h.URL, other.URL)
@@ -135,6 +137,10 @@ func (f *RunFacts) Add(report *RunReport, run PipelineRun, now time.Time) *Pipel
 	run.StagesJSON = cmp.Or(run.StagesJSON, "[]")
 	if known := run.Stages(); known != nil { // another application's shape is left as it is
 		run.StagesJSON = graph.EncodeJSON(mergeStages(slices.Concat(known, report.Stages)))
+	}
+	if statuses := run.Stages(); h.Trigger == StatusTrigger && len(statuses) > 0 { // where pending may follow a verdict
+		last := statuses[len(statuses)-1]
+		run.State, run.CompletedAt = last.State, last.CompletedAt
 	}
 	return &run
 }

@@ -76,6 +76,7 @@ type AttemptResolver interface {
 type ChangeProposalResolver interface {
 	PullRequestURL(ctx context.Context, obj *domain.ChangeProposal) (*string, error)
 	Title(ctx context.Context, obj *domain.ChangeProposal) (*string, error)
+	Author(ctx context.Context, obj *domain.ChangeProposal) (*string, error)
 
 	Reviews(ctx context.Context, obj *domain.ChangeProposal) ([]*domain.ProposalReview, error)
 	HeadCommit(ctx context.Context, obj *domain.ChangeProposal) (*string, error)
@@ -113,6 +114,7 @@ type MutationResolver interface {
 	PipelineResultReport(ctx context.Context, id string, input domain.PipelineResultInput, reason *string) (*PipelineRunPayload, error)
 	WebhookEndpointCreate(ctx context.Context, input domain.WebhookEndpointInput) (*WebhookEndpointPayload, error)
 	WebhookEndpointRotate(ctx context.Context, id string, graceSeconds *int, reason *string) (*WebhookEndpointPayload, error)
+	WebhookEndpointAgentLoginsSet(ctx context.Context, id string, agentLogins []string, reason *string) (*WebhookEndpointPayload, error)
 	WebhookEndpointDelete(ctx context.Context, id string, reason *string) (*WebhookEndpointPayload, error)
 	WebhookDeliveryReplay(ctx context.Context, id string, reason *string) (*WebhookDeliveryPayload, error)
 }
@@ -174,6 +176,7 @@ type WebhookDeliveryResolver interface {
 }
 type WebhookEndpointResolver interface {
 	PreviousSecretExpiresAt(ctx context.Context, obj *domain.WebhookEndpoint) (*time.Time, error)
+
 	Deliveries(ctx context.Context, obj *domain.WebhookEndpoint, filter *domain.WebhookDeliveryFilter, first *int, after *string) (*graph.Connection[*domain.WebhookDelivery], error)
 	History(ctx context.Context, obj *domain.WebhookEndpoint, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.WebhookEndpoint) ([]*command.Action, error)
@@ -628,6 +631,15 @@ type Mutation {
     "Why, for the history."
     reason: String
   ): WebhookEndpointPayload @needs(roles: [ADMIN])
+  "Replaces the logins whose pull requests make their own proposals and runs."
+  webhookEndpointAgentLoginsSet(
+    "The endpoint's GUID."
+    id: ID!
+    "The logins, in any letter case. GitHub's ending ` + "`" + `[bot]` + "`" + ` may be left out."
+    agentLogins: [String!]!
+    "Why, for the history."
+    reason: String
+  ): WebhookEndpointPayload @needs(roles: [ADMIN])
   "Deletes an endpoint and its secrets. What it delivered stays."
   webhookEndpointDelete(
     "The endpoint's GUID."
@@ -790,6 +802,8 @@ input WebhookEndpointInput {
   system: DevOpsSystem!
   "A label for people."
   name: String
+  "The logins of hosted agents. A pull request by one of them makes its own proposal and run."
+  agentLogins: [String!]
   "Why, for the history."
   reason: String
   "Makes the command safe to send again: the same key and arguments give the first answer."
@@ -1141,6 +1155,8 @@ type ChangeProposal @key(fields: "id") {
   pullRequestUrl: String
   "The pull request's title."
   title: String
+  "The login of the pull request's author."
+  author: String
   "Where the proposal stands."
   state: ProposalState!
   "The reviewers' logins, as stored."
@@ -1301,6 +1317,12 @@ type WebhookEndpoint {
   deletedAt: DateTime
   "Until when a secret from before the last rotation still works. Null if none does."
   previousSecretExpiresAt: DateTime
+  "The logins whose pull requests make their own proposals and runs."
+  agentLogins: [String!]!
+  "How many requests had a wrong signature or password. They are counted within a second, and not stored."
+  refusedRequests: Int!
+  "When the last of those was counted."
+  lastRefusedAt: DateTime
   "The deliveries, newest first."
   deliveries(
     "Which deliveries to list."
@@ -1524,6 +1546,8 @@ func (ec *executionContext) childFields_ChangeProposal(ctx context.Context, fiel
 		return ec.fieldContext_ChangeProposal_pullRequestUrl(ctx, field)
 	case "title":
 		return ec.fieldContext_ChangeProposal_title(ctx, field)
+	case "author":
+		return ec.fieldContext_ChangeProposal_author(ctx, field)
 	case "state":
 		return ec.fieldContext_ChangeProposal_state(ctx, field)
 	case "reviewersJson":
@@ -2028,6 +2052,12 @@ func (ec *executionContext) childFields_WebhookEndpoint(ctx context.Context, fie
 		return ec.fieldContext_WebhookEndpoint_deletedAt(ctx, field)
 	case "previousSecretExpiresAt":
 		return ec.fieldContext_WebhookEndpoint_previousSecretExpiresAt(ctx, field)
+	case "agentLogins":
+		return ec.fieldContext_WebhookEndpoint_agentLogins(ctx, field)
+	case "refusedRequests":
+		return ec.fieldContext_WebhookEndpoint_refusedRequests(ctx, field)
+	case "lastRefusedAt":
+		return ec.fieldContext_WebhookEndpoint_lastRefusedAt(ctx, field)
 	case "deliveries":
 		return ec.fieldContext_WebhookEndpoint_deliveries(ctx, field)
 	case "history":
@@ -2717,6 +2747,36 @@ func (ec *executionContext) field_Mutation_webhookDeliveryReplay_args(ctx contex
 		return nil, err
 	}
 	args["reason"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_webhookEndpointAgentLoginsSet_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "agentLogins",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["agentLogins"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg2
 	return args, nil
 }
 
@@ -3882,6 +3942,29 @@ func (ec *executionContext) _ChangeProposal_title(ctx context.Context, field gra
 	)
 }
 func (ec *executionContext) fieldContext_ChangeProposal_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangeProposal", field, true, true, "String")
+}
+
+func (ec *executionContext) _ChangeProposal_author(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeProposal_author(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.ChangeProposal().Author(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeProposal_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ChangeProposal", field, true, true, "String")
 }
 
@@ -6119,6 +6202,50 @@ func (ec *executionContext) fieldContext_Mutation_webhookEndpointRotate(ctx cont
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_webhookEndpointRotate_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_webhookEndpointAgentLoginsSet(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_webhookEndpointAgentLoginsSet(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().WebhookEndpointAgentLoginsSet(ctx, fc.Args["id"].(string), fc.Args["agentLogins"].([]string), fc.Args["reason"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *WebhookEndpointPayload) graphql.Marshaler {
+			return ec.marshalOWebhookEndpointPayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋgqlᚐWebhookEndpointPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_webhookEndpointAgentLoginsSet(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WebhookEndpointPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_webhookEndpointAgentLoginsSet_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -9909,6 +10036,75 @@ func (ec *executionContext) fieldContext_WebhookEndpoint_previousSecretExpiresAt
 	return graphql.NewScalarFieldContext("WebhookEndpoint", field, true, true, "DateTime")
 }
 
+func (ec *executionContext) _WebhookEndpoint_agentLogins(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WebhookEndpoint_agentLogins(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AgentLogins(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WebhookEndpoint_agentLogins(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WebhookEndpoint", field, true, false, "String")
+}
+
+func (ec *executionContext) _WebhookEndpoint_refusedRequests(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WebhookEndpoint_refusedRequests(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RefusedRequests, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WebhookEndpoint_refusedRequests(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WebhookEndpoint", field, false, false, "Int")
+}
+
+func (ec *executionContext) _WebhookEndpoint_lastRefusedAt(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WebhookEndpoint_lastRefusedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastRefusedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WebhookEndpoint_lastRefusedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WebhookEndpoint", field, false, false, "DateTime")
+}
+
 func (ec *executionContext) _WebhookEndpoint_deliveries(ctx context.Context, field graphql.CollectedField, obj *domain.WebhookEndpoint) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -12314,7 +12510,7 @@ func (ec *executionContext) unmarshalInputWebhookEndpointInput(ctx context.Conte
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"projectId", "system", "name", "reason", "idempotencyKey"}
+	fieldsInOrder := [...]string{"projectId", "system", "name", "agentLogins", "reason", "idempotencyKey"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -12342,6 +12538,13 @@ func (ec *executionContext) unmarshalInputWebhookEndpointInput(ctx context.Conte
 				return it, err
 			}
 			it.Name = data
+		case "agentLogins":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("agentLogins"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AgentLogins = data
 		case "reason":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -12629,6 +12832,12 @@ func (ec *executionContext) _ChangeProposal(ctx context.Context, sel ast.Selecti
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ChangeProposal_title(ctx, field, obj)
+				})
+		case "author":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ChangeProposal_author(ctx, field, obj)
 				})
 		case "state":
 			out.Values[i] = ec._ChangeProposal_state(ctx, field, obj)
@@ -13360,6 +13569,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "webhookEndpointRotate":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_webhookEndpointRotate(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "webhookEndpointAgentLoginsSet":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_webhookEndpointAgentLoginsSet(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -14720,6 +14936,21 @@ func (ec *executionContext) _WebhookEndpoint(ctx context.Context, sel ast.Select
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._WebhookEndpoint_previousSecretExpiresAt(ctx, field, obj)
 				})
+		case "agentLogins":
+			out.Values[i] = ec._WebhookEndpoint_agentLogins(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "refusedRequests":
+			out.Values[i] = ec._WebhookEndpoint_refusedRequests(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "lastRefusedAt":
+			out.Values[i] = ec._WebhookEndpoint_lastRefusedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "deliveries":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -15846,6 +16077,35 @@ func (ec *executionContext) marshalNString2string(ctx context.Context, sel ast.S
 		graphql.AddInvalidNullFromMarshaler(ctx, "String!")
 	}
 	return res
+}
+
+func (ec *executionContext) unmarshalNString2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNString2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNString2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx context.Context, sel ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {

@@ -62,18 +62,19 @@ func (r *reader) azure() error {
 const allDetails = ` (set the subscription's "Resource details to send" to All)`
 
 type azureRepository struct {
-	Name    string
-	Project struct{ Name string }
+	ID, Name, DefaultBranch string
+	Project                 struct{ Name string }
 }
 
-func (a azureRepository) repository() domain.Repository {
-	return domain.RepositoryOf(domain.AzureDevOps, a.Project.Name+"/"+a.Name)
+func (r *reader) azureRepository(a azureRepository) domain.Repository {
+	return r.named(domain.RepositoryOf(domain.AzureDevOps, a.Project.Name+"/"+a.Name).WithID(a.ID))
 }
 
 type azurePull struct {
 	PullRequestID int
 	Title, Status string
 	IsDraft       bool
+	CreatedBy     struct{ UniqueName string }
 	SourceRefName string
 	Repository    struct {
 		azureRepository
@@ -98,16 +99,16 @@ func (r *reader) azurePull(event *azureEvent[azurePull]) error {
 	); err != nil {
 		return err
 	}
-	into := pull.Repository.repository()
+	into := r.azureRepository(pull.Repository.azureRepository)
 	from := into
 	if pull.ForkSource != nil {
-		from = pull.ForkSource.Repository.repository()
+		from = r.azureRepository(pull.ForkSource.Repository)
 	}
 	at := cmp.Or(event.CreatedDate.Time, r.ReceivedAt)
 	page := fmt.Sprintf("%s/pullrequest/%d", pull.Repository.WebURL, pull.PullRequestID)
 	fact := &domain.Fact{
 		Branch: domain.BranchOf(from, pull.SourceRefName), At: at, Head: domain.CommitID(pull.LastMergeSourceCommit.CommitID),
-		Pull:   domain.NewPull(into, pull.PullRequestID, cmp.Or(pull.CreationDate.Time, at), pull.Title, page),
+		Pull:   domain.NewPull(into, pull.PullRequestID, cmp.Or(pull.CreationDate.Time, at), pull.Title, page, pull.CreatedBy.UniqueName),
 		Status: domain.Open, Votes: map[string]domain.ProposalVerdict{},
 	}
 	for _, reviewer := range pull.Reviewers {
@@ -158,6 +159,8 @@ func (r *reader) azurePush(event *azureEvent[azurePush]) error {
 		return err
 	}
 	at := cmp.Or(resource.Date.Time, event.CreatedDate.Time, r.ReceivedAt)
+	repository := r.azureRepository(resource.Repository)
+	r.reading.Trunk = strings.TrimPrefix(resource.Repository.DefaultBranch, domain.BranchPrefix)
 	var commits []domain.Commit
 	byID := map[string][]domain.Commit{}
 	for _, given := range resource.Commits {
@@ -168,7 +171,7 @@ func (r *reader) azurePush(event *azureEvent[azurePush]) error {
 	}
 	for _, update := range resource.RefUpdates {
 		push := &domain.Fact{
-			Branch: domain.BranchOf(resource.Repository.repository(), update.Name), At: at,
+			Branch: domain.BranchOf(repository, update.Name), At: at,
 			Head: domain.CommitID(update.NewObjectID), Before: domain.CommitID(update.OldObjectID), Commits: commits,
 		}
 		if len(resource.RefUpdates) > 1 { // nothing says which branch the other commits are on

@@ -84,7 +84,7 @@ func (r *reader) azureBuild(event *azureEvent[azureBuild]) error {
 		report.Stated.Repository = gitHubRepository(repository.ID)
 	case repository.Name != "":
 		// By its name alone: a pipeline may build another project's repository.
-		report.Stated.Repository = domain.RepositoryOf(domain.AzureDevOps, repository.Name)
+		report.Stated.Repository = domain.RepositoryOf(domain.AzureDevOps, repository.Name).WithID(repository.ID)
 	}
 	if parts := strings.Split(build.SourceGetVersion, ":"); len(parts) == 3 {
 		build.SourceBranch, build.SourceVersion = cmp.Or(build.SourceBranch, parts[1]), cmp.Or(build.SourceVersion, parts[2])

@@ -2,7 +2,9 @@ package provider
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -26,12 +28,22 @@ func (r *reader) gitHub() error {
 		return readAs(r, r.gitHubRun)
 	case "workflow_job":
 		return readAs(r, r.gitHubJob)
+	case "status":
+		return readAs(r, r.gitHubStatus)
+	case "check_run":
+		return readAs(r, r.gitHubCheck)
 	case "ping":
 		r.reading.Ignored = "the ping shows that the endpoint and its secret work"
 	default:
 		r.reading.Ignored = unusedEvent
 	}
-	return r.decode(&struct{}{})
+	var event struct{ Repository json.RawMessage }
+	err := r.decode(&event)
+	var repository github.Repository
+	if json.Unmarshal(event.Repository, &repository) == nil { // any event may tell of a new name
+		r.repository(&repository)
+	}
+	return err
 }
 
 func readAs[Event any](r *reader, read func(*Event) error) error {
@@ -46,6 +58,26 @@ func moment(t github.Timestamp) time.Time { return domain.Moment(t.Time) }
 
 func gitHubRepository(fullName string) domain.Repository {
 	return domain.RepositoryOf(domain.GitHub, fullName)
+}
+
+// identified is what go-github's types of a repository share.
+type identified interface {
+	GetID() int64
+	GetFullName() string
+	GetHTMLURL() string
+}
+
+// repository also notes the name in the reading. Each GitHub Enterprise server has ids of its own.
+func (r *reader) repository(given identified) domain.Repository {
+	repository := gitHubRepository(given.GetFullName())
+	if given.GetID() == 0 || repository.Path == "" {
+		return repository
+	}
+	id := strconv.FormatInt(given.GetID(), 10)
+	if page, err := url.Parse(given.GetHTMLURL()); err == nil && page.Host != "" && page.Host != "github.com" {
+		id += "@" + page.Host
+	}
+	return r.named(repository.WithID(id))
 }
 
 var gitHubTurns = map[string]domain.Turn{
@@ -89,7 +121,10 @@ func (r *reader) gitHubReview(event *github.PullRequestReviewEvent) error {
 
 // addSnapshot adds the pull request as an event shows it, and returns the fact, if there is one.
 func (r *reader) addSnapshot(repository *github.Repository, pull *github.PullRequest, number int) (*domain.Fact, error) {
-	into := gitHubRepository(cmp.Or(repository.GetFullName(), pull.GetBase().GetRepo().GetFullName()))
+	if repository.GetFullName() == "" {
+		repository = pull.GetBase().GetRepo()
+	}
+	into := r.repository(repository)
 	head, number := pull.GetHead(), cmp.Or(pull.GetNumber(), number)
 	if err := require(
 		field{"pull_request", pull != nil}, field{"repository.full_name", into.Path != ""},
@@ -99,15 +134,17 @@ func (r *reader) addSnapshot(repository *github.Repository, pull *github.PullReq
 	}
 	// A fork's branch is not the repository's branch of the same name.
 	from := into
-	if name := head.GetRepo().GetFullName(); name != "" {
-		from = gitHubRepository(name)
-	} else if owner, _, ok := strings.Cut(head.GetLabel(), ":"); ok && !strings.HasPrefix(into.Path, strings.ToLower(owner)+"/") {
-		return nil, r.ignore("the pull request is from a fork that was deleted")
+	if owner, _, labelled := strings.Cut(head.GetLabel(), ":"); head.GetRepo().GetFullName() != "" {
+		if fork := gitHubRepository(head.GetRepo().GetFullName()); !fork.Matches(into) {
+			from = r.repository(head.GetRepo())
+		}
+	} else if labelled && !strings.HasPrefix(into.Path, strings.ToLower(owner)+"/") { // the fork was deleted
+		from = domain.Repository{Host: domain.GitHub}
 	}
 	at := cmp.Or(moment(pull.GetUpdatedAt()), moment(pull.GetCreatedAt()), r.ReceivedAt)
 	fact := &domain.Fact{
 		Branch: domain.BranchOf(from, domain.BranchPrefix+head.GetRef()), At: at, Head: domain.CommitID(head.GetSHA()),
-		Pull:   domain.NewPull(into, number, cmp.Or(moment(pull.GetCreatedAt()), at), pull.GetTitle(), pull.GetHTMLURL()),
+		Pull:   domain.NewPull(into, number, cmp.Or(moment(pull.GetCreatedAt()), at), pull.GetTitle(), pull.GetHTMLURL(), pull.GetUser().GetLogin()),
 		Status: domain.Open, Requested: []string{},
 	}
 	for _, reviewer := range pull.RequestedReviewers {
@@ -127,7 +164,8 @@ func (r *reader) addSnapshot(repository *github.Repository, pull *github.PullReq
 }
 
 func (r *reader) gitHubPush(event *github.PushEvent) error {
-	repository := gitHubRepository(event.GetRepo().GetFullName())
+	repository := r.repository(event.GetRepo())
+	r.reading.Trunk = event.GetRepo().GetDefaultBranch()
 	if err := require(field{"repository.full_name", repository.Path != ""}, field{"ref", event.GetRef() != ""}); err != nil {
 		return err
 	}
@@ -146,74 +184,5 @@ func (r *reader) gitHubPush(event *github.PushEvent) error {
 		}
 	}
 	r.addPush(push, event.GetRef())
-	return nil
-}
-
-var gitHubConclusions = map[string]domain.PipelineRunState{
-	"success": domain.Succeeded, "neutral": domain.Succeeded, "skipped": domain.Skipped,
-	"cancelled": domain.Cancelled, "stale": domain.Cancelled,
-	"timed_out": domain.TimedOut, "action_required": domain.ActionRequired,
-}
-
-// gitHubState takes failure, startup_failure and any conclusion yet to be invented for a failure.
-func gitHubState(status, conclusion string) domain.PipelineRunState {
-	switch status {
-	case "completed":
-		return cmp.Or(gitHubConclusions[conclusion], domain.Failed)
-	case "in_progress":
-		return domain.Running
-	}
-	return domain.Queued
-}
-
-func gitHubReport(repository domain.Repository, runID, attempt int64) *domain.RunReport {
-	return &domain.RunReport{System: domain.GitHub, Ref: domain.RunRef(repository.Path, strconv.FormatInt(runID, 10), int(max(1, attempt)))}
-}
-
-func (r *reader) gitHubRun(event *github.WorkflowRunEvent) error {
-	r.reading.Action = event.GetAction()
-	run, repository := event.GetWorkflowRun(), gitHubRepository(event.GetRepo().GetFullName())
-	if err := require(field{"repository.full_name", repository.Path != ""}, field{"workflow_run.id", run.GetID() != 0}); err != nil {
-		return err
-	}
-	state := gitHubState(run.GetStatus(), run.GetConclusion())
-	r.reading.Run = gitHubReport(repository, run.GetID(), int64(run.GetRunAttempt()))
-	if fork := run.GetHeadRepository().GetFullName(); fork != "" {
-		repository = gitHubRepository(fork)
-	}
-	r.reading.Run.Stated = domain.RunHeader{
-		Repository: repository, Branch: ref(run.GetHeadBranch()), Commit: domain.CommitID(run.GetHeadSHA()),
-		Definition: ref(cmp.Or(run.GetPath(), event.GetWorkflow().GetPath(), run.GetName())),
-		Trigger:    ref(run.GetEvent()), URL: domain.WebURL(run.GetHTMLURL()), State: state,
-		StartedAt:   cmp.Or(moment(run.GetRunStartedAt()), moment(run.GetCreatedAt())),
-		CompletedAt: endOf(state, moment(run.GetUpdatedAt())),
-	}
-	return nil
-}
-
-func (r *reader) gitHubJob(event *github.WorkflowJobEvent) error {
-	r.reading.Action = event.GetAction()
-	job, repository := event.GetWorkflowJob(), gitHubRepository(event.GetRepo().GetFullName())
-	if err := require(
-		field{"repository.full_name", repository.Path != ""},
-		field{"workflow_job.id", job.GetID() != 0}, field{"workflow_job.run_id", job.GetRunID() != 0},
-	); err != nil {
-		return err
-	}
-	state := gitHubState(job.GetStatus(), job.GetConclusion())
-	stage := &domain.PipelineStage{
-		Key: strconv.FormatInt(job.GetID(), 10), Name: ref(job.GetName()), State: state,
-		CompletedAt: domain.Optional(endOf(state, moment(job.GetCompletedAt()))), URL: domain.Optional(domain.WebURL(job.GetHTMLURL())),
-	}
-	if state != domain.Queued { // a queued job has a started_at, though it has not started
-		stage.StartedAt = domain.Optional(moment(job.GetStartedAt()))
-	}
-	r.reading.Run = gitHubReport(repository, job.GetRunID(), job.GetRunAttempt())
-	r.reading.Run.Stages = []*domain.PipelineStage{stage}
-	r.reading.Run.Implied = domain.RunHeader{
-		Repository: repository, Branch: ref(job.GetHeadBranch()), Commit: domain.CommitID(job.GetHeadSHA()),
-		Definition: ref(job.GetWorkflowName()), State: impliedBy(state),
-		StartedAt: cmp.Or(moment(job.GetCreatedAt()), moment(job.GetStartedAt())),
-	}
 	return nil
 }

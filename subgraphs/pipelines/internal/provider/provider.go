@@ -81,6 +81,11 @@ type reader struct {
 	reading domain.Reading
 }
 
+func (r *reader) named(repository domain.Repository) domain.Repository {
+	r.reading.Repositories = append(r.reading.Repositories, repository)
+	return repository
+}
+
 func (r *reader) ignore(why string) error {
 	r.reading.Ignored = why
 	return nil

@@ -16,11 +16,18 @@ import (
 const (
 	mostProposals    = 20
 	mostWaitingFacts = 1000
+	// mostBranches is how many are read together, because a pull request ties them.
+	mostBranches = 5
 )
 
-// branch is the proposals and facts of one branch, read under its repository's lock.
+// branch is the proposals and facts of one branch, under any name of its repository, read under the lock. It takes in
+// another branch where a pull request from one may belong to a proposal on the other.
 type branch struct {
-	tx        *command.Tx
+	tx    *command.Tx
+	names domain.Names
+	// keys are those of all the branches that have been read, and sources how many those are.
+	keys      []string
+	sources   int
 	proposals []*proposal
 	facts     map[string]*fact
 }
@@ -38,81 +45,100 @@ type fact struct {
 
 // openBranch locks and reads a branch. With a target, that proposal is among those that it reads.
 func openBranch(ctx context.Context, tx *command.Tx, source domain.Branch, target *uuid.UUID) (*branch, error) {
-	if err := lockRepository(ctx, tx, source.Repository); err != nil {
+	if err := lockProposals(ctx, tx); err != nil {
 		return nil, err
-	}
-	rows, err := proposalsOn(ctx, tx, source)
-	if err != nil {
-		return nil, err
-	}
-	alone := target != nil && !slices.Contains(pluck(rows, proposalID), *target)
-	if alone {
-		if rows, err = whereIn[domain.ChangeProposal](ctx, tx, "ProposalId", []uuid.UUID{*target}); err != nil {
-			return nil, err
-		}
 	}
 	b := &branch{tx: tx, facts: map[string]*fact{}}
-	if len(rows) == 0 {
-		return b, nil
-	}
-	ids := pluck(rows, proposalID)
-	stored, err := whereIn[domain.StoredFact](ctx, tx, "ProposalId", ids)
+	return b, b.read(ctx, source, target)
+}
+
+func (b *branch) read(ctx context.Context, source domain.Branch, target *uuid.UUID) error {
+	rows, keys, err := b.proposalsOn(ctx, source)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if !alone {
-		waiting, err := store.From[domain.StoredFact](tx).Where(store.Eq("BranchKey", source.Key()), store.IsNull("ProposalId")).
+	b.keys, b.sources = append(b.keys, keys...), b.sources+1
+	alone := target != nil && !slices.Contains(pluck(rows, proposalID), *target)
+	if alone {
+		if rows, err = whereIn[domain.ChangeProposal](ctx, b.tx, "ProposalId", []uuid.UUID{*target}); err != nil {
+			return err
+		}
+	}
+	rows = slices.DeleteFunc(rows, func(row *domain.ChangeProposal) bool { return b.proposal(row.ID) != nil })
+	ids := pluck(rows, proposalID)
+	stored, err := whereIn[domain.StoredFact](ctx, b.tx, "ProposalId", ids)
+	if err != nil {
+		return err
+	}
+	// A branch with no proposal needs its waiting facts only once another has been found.
+	if !alone && (len(rows) > 0 || len(b.proposals) > 0) {
+		if stored, err = b.withWaiting(ctx, stored); err != nil {
+			return err
+		}
+	}
+	for _, row := range stored {
+		read, err := row.Fact()
+		if err != nil {
+			return err
+		}
+		if b.facts[row.ID] == nil {
+			b.facts[row.ID] = &fact{read, row, true}
+		}
+	}
+	details, err := whereIn[domain.ProposalDetail](ctx, b.tx, "ProposalId", ids)
+	if err != nil {
+		return err
+	}
+	detailOf := index(details, detailID)
+	for _, row := range rows {
+		if err := b.admit(ctx, &proposal{row, detailOf[row.ID]}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *branch) withWaiting(ctx context.Context, stored []*domain.StoredFact) ([]*domain.StoredFact, error) {
+	for _, key := range b.keys {
+		waiting, err := store.From[domain.StoredFact](b.tx).Where(store.Eq("BranchKey", key), store.IsNull("ProposalId")).
 			OrderBy("-ReceivedAt").Limit(mostWaitingFacts).All(ctx)
 		if err != nil {
 			return nil, err
 		}
 		stored = append(stored, waiting...)
 	}
-	for _, row := range stored {
-		read, err := row.Fact()
-		if err != nil {
-			return nil, err
-		}
-		b.facts[row.ID] = &fact{read, row, true}
-	}
-	details, err := whereIn[domain.ProposalDetail](ctx, tx, "ProposalId", ids)
-	if err != nil {
-		return nil, err
-	}
-	detailOf := index(details, detailID)
-	for _, row := range rows {
-		if err := b.admit(ctx, &proposal{row, detailOf[row.ID]}); err != nil {
-			return nil, err
-		}
-	}
-	return b, nil
+	return stored, nil
 }
 
-// proposalsOn returns a branch's newest proposals, and those that another application wrote.
-func proposalsOn(ctx context.Context, tx *command.Tx, source domain.Branch) ([]*domain.ChangeProposal, error) {
-	details, err := store.From[domain.ProposalDetail](tx).Where(store.Eq("BranchKey", source.Key())).
-		OrderBy("-CreatedAt").Limit(mostProposals).All(ctx)
+// proposalsOn returns a branch's newest proposals, and those that another application wrote, and the branch's keys.
+func (b *branch) proposalsOn(ctx context.Context, source domain.Branch) (rows []*domain.ChangeProposal, keys []string, _ error) {
+	names, err := readNames(ctx, b.tx, source.Repository)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	rows, err := whereIn[domain.ChangeProposal](ctx, tx, "ProposalId", pluck(details, detailID))
-	if err != nil {
-		return nil, err
+	b.names, keys = append(b.names, names...), names.Keys(source)
+	var ids []uuid.UUID
+	for _, key := range keys {
+		details, err := store.From[domain.ProposalDetail](b.tx).Where(store.Eq("BranchKey", key)).OrderBy("-CreatedAt").Limit(mostProposals).All(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		ids = append(ids, pluck(details, detailID)...)
+	}
+	if rows, err = whereIn[domain.ChangeProposal](ctx, b.tx, "ProposalId", ids); err != nil {
+		return nil, nil, err
 	}
 	// The specified columns cannot be searched by repository in any letter case, so this takes the
 	// latest rows with the branch's name, and sifts them.
-	named, err := store.From[domain.ChangeProposal](tx).Where(store.Eq("Branch", source.Name)).
+	named, err := store.From[domain.ChangeProposal](b.tx).Where(store.Eq("Branch", source.Name)).
 		OrderBy("-UpdatedAt").Limit(5 * mostProposals).All(ctx)
-	if err != nil {
-		return nil, err
-	}
-	have, key := index(rows, proposalID), source.Key()
+	have := index(rows, proposalID)
 	for _, row := range named {
-		if have[row.ID] == nil && len(rows) < mostProposals && row.Source().Key() == key {
+		if have[row.ID] == nil && len(rows) < mostProposals && slices.Contains(keys, row.Source().Key()) {
 			rows = append(rows, row)
 		}
 	}
-	return slices.DeleteFunc(rows, func(row *domain.ChangeProposal) bool { return !row.Known() }), nil
+	return slices.DeleteFunc(rows, func(row *domain.ChangeProposal) bool { return !row.Known() }), keys, err
 }
 
 // admit adds a proposal, and gives it the detail and first fact that it lacks.
@@ -162,38 +188,4 @@ func (b *branch) add(reported *domain.Fact) *fact {
 		b.facts[row.ID] = &fact{reported, row, false}
 	}
 	return b.facts[row.ID]
-}
-
-// proposalWithPull finds the proposal that already has a fact's pull request, however old it is.
-func proposalWithPull(ctx context.Context, tx *command.Tx, reported *domain.Fact) (*uuid.UUID, error) {
-	if reported.Pull == nil {
-		return nil, nil
-	}
-	rows, err := whereIn[domain.ChangeProposal](ctx, tx, "PullRequestRef", []string{reported.Pull.Ref})
-	for _, row := range rows {
-		if row.Known() && row.Source().Key() == reported.Branch.Key() {
-			return &row.ID, nil
-		}
-	}
-	return nil, err
-}
-
-// applyFact applies a provider's fact, and returns its row.
-func applyFact(ctx context.Context, tx *command.Tx, reported *domain.Fact) (*domain.StoredFact, error) {
-	target, err := proposalWithPull(ctx, tx, reported)
-	if err != nil {
-		return nil, err
-	}
-	b, err := openBranch(ctx, tx, reported.Branch, target)
-	if err != nil {
-		return nil, err
-	}
-	f := b.add(reported)
-	if !f.saved { // it may be stored all the same, outside what the branch reads
-		if stored, err := store.Get[domain.StoredFact](ctx, tx, f.ID); stored != nil || err != nil {
-			return stored, err
-		}
-	}
-	err = b.settle(ctx, nil)
-	return f.row, err
 }

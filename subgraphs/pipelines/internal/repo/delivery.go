@@ -52,9 +52,16 @@ func lockDelivery(ctx context.Context, tx *command.Tx, digest string) (*domain.W
 // apply returns a copy of the delivery with what became of the reading.
 func apply(ctx context.Context, tx *command.Tx, endpoint *domain.WebhookEndpoint, reading *domain.Reading, blank domain.WebhookDelivery) (*domain.WebhookDelivery, error) {
 	delivery := reading.Describe(blank)
+	renamed, err := learnNames(ctx, tx, reading.Repositories)
+	if err == nil && renamed {
+		err = afterRename(ctx, tx, reading.Repositories)
+	}
+	if err != nil {
+		return nil, err
+	}
 	if report := reading.Run; report != nil {
 		report.ProjectID = endpoint.ProjectID
-		run, err := openRun(ctx, tx, report.System, report.Ref)
+		run, err := openRun(ctx, tx, report.System, report.Ref, report.Scope)
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +73,9 @@ func apply(ctx context.Context, tx *command.Tx, endpoint *domain.WebhookEndpoint
 	}
 	for i, fact := range reading.Facts {
 		stored, err := applyFact(ctx, tx, fact)
+		if err == nil && stored.ProposalID == nil {
+			stored, err = propose(ctx, tx, endpoint, reading.Trunk, fact, stored)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -57,6 +59,30 @@ func (r Repo) RotateEndpoint(ctx context.Context, id string, graceSeconds *int) 
 		return nil, nil, err
 	}
 	return endpoint, &secret, nil
+}
+
+// SetAgentLogins replaces the authors whose pull requests make their own proposals.
+func (r Repo) SetAgentLogins(ctx context.Context, id string, logins []string) (*domain.WebhookEndpoint, error) {
+	return r.changeEndpoint(ctx, id, func(tx *command.Tx, before *domain.WebhookEndpoint) (*domain.WebhookEndpoint, error) {
+		after, err := before.WithAgents("agentLogins", logins)
+		if err == nil && !slices.Equal(before.AgentLogins(), after.AgentLogins()) {
+			tx.Record(EndpointSubject(before.ID), command.Change{Detail: "agents: " + cmp.Or(strings.Join(logins, ", "), "none")}.Of(nil, &before.ProjectID))
+		}
+		return after, err
+	})
+}
+
+// CountRefused adds to the requests that did not prove an endpoint's secret.
+func (r Repo) CountRefused(ctx context.Context, tenant string, id uuid.UUID, count int) error {
+	return r.DB.Write(ctx, tenant, func(tx *store.Tx) error {
+		before, err := store.LockRow[domain.WebhookEndpoint](ctx, tx, id)
+		if before == nil {
+			return err
+		}
+		after := *before
+		after.RefusedRequests, after.LastRefusedAt = min(before.RefusedRequests+count, rule.MaxInt), new(tx.Now())
+		return store.Update(ctx, tx, before, &after)
+	})
 }
 
 // DeleteEndpoint ends an endpoint's secrets, and takes it out of the lists.

@@ -13,56 +13,79 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/domain"
 )
 
-// relink gives the pipeline runs on these commits their proposals, and the proposals whose head is
-// one of them their checks. It writes only what the repository's lock guards.
-func relink(ctx context.Context, tx *command.Tx, locked domain.Repository, commits []string) error {
-	commits = slices.Compact(slices.Sorted(slices.Values(commits)))
-	holders, err := holdersOf(ctx, tx, locked, commits)
-	if err != nil {
-		return err
-	}
-	runs, err := whereIn[domain.PipelineRun](ctx, tx, "Commit", commits)
-	if err != nil {
-		return err
-	}
-	details, err := whereIn[domain.RunDetail](ctx, tx, "PipelineRunId", pluck(runs, runID))
-	if err != nil {
-		return err
-	}
-	detailOf := index(details, func(d *domain.RunDetail) uuid.UUID { return d.PipelineRunID })
+// runWith is a pipeline run with its merged reports, which are nil if another application wrote it.
+type runWith struct {
+	*domain.PipelineRun
+	facts *domain.RunFacts
+}
 
-	checks := map[uuid.UUID][]domain.Check{}
+func withFacts(ctx context.Context, tx *command.Tx, runs []*domain.PipelineRun) ([]runWith, error) {
+	details, err := whereIn[domain.RunDetail](ctx, tx, "PipelineRunId", pluck(runs, runID))
+	detailOf := index(details, func(d *domain.RunDetail) uuid.UUID { return d.PipelineRunID })
+	return pluck(runs, func(run *domain.PipelineRun) runWith { return runWith{run, detailOf[run.ID].Facts()} }), err
+}
+
+// isFor reports whether a run is in the proposal's repository, or in the one that its pull request goes into.
+func (run runWith) isFor(p *domain.ChangeProposal, names domain.Names) bool {
+	if domain.Value(run.ProposalID) == p.ID && (run.facts == nil || run.facts.KeepsProposal) {
+		return true
+	}
+	in := run.facts.Header().Repository
+	into, _ := p.Target()
+	return names.Same(in, p.Source().Repository) || names.Same(in, into)
+}
+
+// relink gives the pipeline runs on these commits their proposals. It then judges the checks of the proposals
+// that have the commits, of those for which a merge queue made them, and of those with these ids.
+func relink(ctx context.Context, tx *command.Tx, commits []string, ids []uuid.UUID) error {
+	commits = distinct(commits)
+	holders, err := holdersOf(ctx, tx, commits)
+	if err != nil {
+		return err
+	}
+	rows, err := whereIn[domain.PipelineRun](ctx, tx, "Commit", commits)
+	if err != nil {
+		return err
+	}
+	runs, err := withFacts(ctx, tx, rows)
+	if err != nil {
+		return err
+	}
+	names, err := readNames(ctx, tx, repositoriesOf(runs)...)
+	if err != nil {
+		return err
+	}
 	for _, run := range runs {
-		facts := detailOf[run.ID].Facts()
-		header := facts.Header()
-		var matching []*domain.ChangeProposal
-		for _, p := range holders[run.Commit] {
-			if header.Repository.Matches(p.row.Source().Repository) || domain.Value(run.ProposalID) == p.row.ID && (facts == nil || facts.KeepsProposal) {
-				matching = append(matching, p.row)
-				if p.detail != nil && domain.Value(p.detail.HeadCommit) == run.Commit {
-					checks[p.row.ID] = append(checks[p.row.ID], domain.Check{Run: run, Trigger: header.Trigger})
-				}
+		header := run.facts.Header()
+		matching := slices.DeleteFunc(slices.Clone(holders[run.Commit]), func(p *domain.ChangeProposal) bool { return !run.isFor(p, names) })
+		if number := domain.QueuedPull(header.Branch); number > 0 {
+			queued, err := proposalsWithPull(ctx, tx, names, header.Repository, number)
+			if err != nil {
+				return err
 			}
+			matching = append(matching, queued...)
 		}
-		if facts == nil || facts.KeepsProposal || header.Repository.LockKey() != locked.LockKey() {
-			continue
-		}
-		linked := *run
-		linked.ProposalID = choose(matching, header.Branch)
-		if err := store.Update(ctx, tx, run, &linked); err != nil {
-			return err
-		}
-	}
-	for _, commit := range commits {
-		for _, p := range holders[commit] {
-			if p.detail != nil && domain.Value(p.detail.HeadCommit) == commit {
-				if err := judge(ctx, tx, p, checks[p.row.ID]); err != nil {
-					return err
-				}
+		ids = append(append(ids, pluck(matching, proposalID)...), domain.Value(run.ProposalID))
+		if run.facts != nil && !run.facts.KeepsProposal {
+			if err := link(ctx, tx, run.PipelineRun, choose(matching, header.Branch)); err != nil {
+				return err
 			}
 		}
 	}
-	return nil
+	for _, holding := range holders { // a run may have left one of their commits
+		ids = append(ids, pluck(holding, proposalID)...)
+	}
+	return judgeAll(ctx, tx, ids)
+}
+
+func repositoriesOf(runs []runWith) []domain.Repository {
+	return pluck(runs, func(run runWith) domain.Repository { return run.facts.Header().Repository })
+}
+
+func link(ctx context.Context, tx *command.Tx, run *domain.PipelineRun, proposal *uuid.UUID) error {
+	linked := *run
+	linked.ProposalID = proposal
+	return store.Update(ctx, tx, run, &linked)
 }
 
 // choose prefers the proposal on the run's own branch, and then the oldest, whose id is the lowest.
@@ -81,8 +104,8 @@ func choose(proposals []*domain.ChangeProposal, branch string) *uuid.UUID {
 	}).ID
 }
 
-// holdersOf returns, for each commit, the proposals under the lock that have it or were merged as it.
-func holdersOf(ctx context.Context, tx *command.Tx, locked domain.Repository, commits []string) (map[string][]*proposal, error) {
+// holdersOf returns, for each commit, the proposals that have it or were merged as it.
+func holdersOf(ctx context.Context, tx *command.Tx, commits []string) (map[string][]*domain.ChangeProposal, error) {
 	held, err := whereIn[domain.ProposalCommit](ctx, tx, "Commit", commits)
 	if err != nil {
 		return nil, err
@@ -94,31 +117,85 @@ func holdersOf(ctx context.Context, tx *command.Tx, locked domain.Repository, co
 	for _, row := range merged {
 		held = append(held, &domain.ProposalCommit{ProposalID: row.ID, Commit: *row.MergedCommit})
 	}
-	ids := pluck(held, func(c *domain.ProposalCommit) uuid.UUID { return c.ProposalID })
-	rows, err := whereIn[domain.ChangeProposal](ctx, tx, "ProposalId", ids)
-	if err != nil {
-		return nil, err
-	}
-	details, err := whereIn[domain.ProposalDetail](ctx, tx, "ProposalId", ids)
-	if err != nil {
-		return nil, err
-	}
-	rowOf, detailOf := index(rows, proposalID), index(details, detailID)
-	holders := map[string][]*proposal{}
+	rows, err := whereIn[domain.ChangeProposal](ctx, tx, "ProposalId", distinctIDs(pluck(held, func(c *domain.ProposalCommit) uuid.UUID { return c.ProposalID })))
+	rowOf, holders := index(rows, proposalID), map[string][]*domain.ChangeProposal{}
 	for _, c := range held {
-		row, commit := rowOf[c.ProposalID], domain.CommitID(c.Commit)
-		listed := slices.ContainsFunc(holders[commit], func(p *proposal) bool { return p.row == row })
-		if row != nil && !listed && row.Source().Repository.LockKey() == locked.LockKey() {
-			holders[commit] = append(holders[commit], &proposal{row, detailOf[row.ID]})
+		if row, commit := rowOf[c.ProposalID], domain.CommitID(c.Commit); row != nil && !slices.Contains(holders[commit], row) {
+			holders[commit] = append(holders[commit], row)
 		}
 	}
-	return holders, nil
+	return holders, err
 }
 
-// judge stores what the runs on a proposal's head say, and records a merge's flag going up or down.
-func judge(ctx context.Context, tx *command.Tx, p *proposal, checks []domain.Check) error {
-	detail := p.detail
-	judged := detail.Judge(checks)
+func distinctIDs(ids []uuid.UUID) []uuid.UUID {
+	ids = slices.DeleteFunc(ids, func(id uuid.UUID) bool { return id == uuid.Nil })
+	slices.SortFunc(ids, func(a, b uuid.UUID) int { return slices.Compare(a[:], b[:]) })
+	return slices.Compact(ids)
+}
+
+func judgeAll(ctx context.Context, tx *command.Tx, ids []uuid.UUID) error {
+	ids = distinctIDs(ids)
+	rows, err := whereIn[domain.ChangeProposal](ctx, tx, "ProposalId", ids)
+	if err != nil {
+		return err
+	}
+	details, err := whereIn[domain.ProposalDetail](ctx, tx, "ProposalId", ids)
+	rowOf := index(rows, proposalID)
+	for _, detail := range details {
+		if row := rowOf[detail.ProposalID]; row != nil && err == nil {
+			err = judge(ctx, tx, &proposal{row, detail})
+		}
+	}
+	return err
+}
+
+// checksOf reads the runs on a proposal's head, and those of the merge queue for its pull request, which it links to it.
+func checksOf(ctx context.Context, tx *command.Tx, p *proposal) ([]domain.Check, error) {
+	head := domain.Value(p.detail.HeadCommit)
+	rows, err := whereIn[domain.PipelineRun](ctx, tx, "Commit", slices.DeleteFunc([]string{head}, func(commit string) bool { return commit == "" }))
+	if err != nil {
+		return nil, err
+	}
+	into, number := p.row.Target()
+	if number > 0 && number <= rule.MaxInt {
+		inQueue := store.Linked[domain.RunDetail]("PipelineRunId", "PipelineRunId", store.Eq("QueuedPull", number))
+		queued, err := store.From[domain.PipelineRun](tx).Where(inQueue).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, queued...)
+	}
+	runs, err := withFacts(ctx, tx, rows)
+	if err != nil {
+		return nil, err
+	}
+	names, err := readNames(ctx, tx, repositoriesOf(runs)...)
+	if err != nil {
+		return nil, err
+	}
+	results, err := whereIn[domain.PipelineResult](ctx, tx, "PipelineRunId", pluck(rows, runID))
+	var checks []domain.Check
+	for _, run := range runs {
+		header := run.facts.Header()
+		if onHead := run.Commit == head; (onHead && !run.isFor(p.row, names)) || (!onHead && !names.Same(header.Repository, into)) {
+			continue
+		}
+		if run.Commit != head && run.ProposalID == nil && err == nil {
+			err = link(ctx, tx, run.PipelineRun, &p.row.ID)
+		}
+		own := slices.DeleteFunc(slices.Clone(results), func(r *domain.PipelineResult) bool { return r.PipelineRunID != run.ID })
+		checks = append(checks, domain.Check{Run: run.PipelineRun, Header: header, Results: own})
+	}
+	return checks, err
+}
+
+// judge stores what a proposal's checks say, and records a merge's flag going up or down.
+func judge(ctx context.Context, tx *command.Tx, p *proposal) error {
+	checks, err := checksOf(ctx, tx, p)
+	if err != nil {
+		return err
+	}
+	detail, judged := p.detail, p.detail.Judge(checks)
 	switch {
 	case judged.Flagged() && !detail.Flagged():
 		recordProposal(tx, p.row, FlagChange(*judged.ChecksAtMerge))

@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
@@ -20,12 +21,22 @@ type pipelineRun struct {
 	facts   *domain.RunFacts
 }
 
-func openRun(ctx context.Context, tx *command.Tx, system domain.DevOpsSystem, ref string) (*pipelineRun, error) {
-	if err := tx.Lock(ctx, "run", ref); err != nil {
+// openRun finds a run under any name of the repository with which its reference begins, which may be empty.
+func openRun(ctx context.Context, tx *command.Tx, system domain.DevOpsSystem, ref string, scope domain.Repository) (*pipelineRun, error) {
+	// The end of a reference outlasts a rename.
+	if err := tx.Lock(ctx, "run", ref[max(0, strings.LastIndex(ref, "/runs/"), strings.LastIndex(ref, "/checks/"), strings.LastIndex(ref, "/statuses/")):]); err != nil {
 		return nil, err
 	}
+	refs := []string{ref}
+	if rest, scoped := strings.CutPrefix(ref, scope.Path); scoped && scope.ID != "" {
+		names, err := readNames(ctx, tx, scope)
+		if err != nil {
+			return nil, err
+		}
+		refs = pluck(names.Of(scope), func(r domain.Repository) string { return r.Path + rest })
+	}
 	run := &pipelineRun{tx: tx, facts: &domain.RunFacts{}}
-	rows, err := store.From[domain.PipelineRun](tx).Where(store.Eq("System", system), store.Eq("ExternalRunRef", ref)).All(ctx)
+	rows, err := store.AllIn(ctx, store.From[domain.PipelineRun](tx).Where(store.Eq("System", system)), "ExternalRunRef", refs)
 	if len(rows) == 0 {
 		return run, err
 	}
@@ -55,15 +66,8 @@ func (run *pipelineRun) add(ctx context.Context, report *domain.RunReport) (*dom
 		blank = *run.row
 	}
 	row := run.facts.Add(report, blank, tx.Now())
-	// A later report can tell a better repository or commit, and then the earlier one is left.
-	places := []domain.RunHeader{run.facts.Header()}
-	if run.row != nil && (was.Repository != places[0].Repository || was.Commit != row.Commit) {
-		places = append(places, was)
-	}
-	for _, place := range places {
-		if err := lockRepository(ctx, tx, place.Repository); err != nil {
-			return nil, err
-		}
+	if run.row != nil {
+		row.ExternalRunRef = run.row.ExternalRunRef
 	}
 	if err := store.Save(ctx, tx, run.row, row); err != nil {
 		return nil, err
@@ -73,24 +77,30 @@ func (run *pipelineRun) add(ctx context.Context, report *domain.RunReport) (*dom
 	} else if run.row.State != row.State {
 		tx.Record(RunSubject(row.ID), command.Change{From: run.row.State, To: row.State}.Of(nil, &row.ProjectID))
 	}
-	if err := run.saveResults(ctx, row, report.Results); err != nil {
+	changed, err := run.saveResults(ctx, row, report.Results)
+	if err != nil {
 		return nil, err
 	}
-	for _, place := range places {
-		if place.Commit != "" {
-			if err := relink(ctx, tx, place.Repository, []string{place.Commit}); err != nil {
-				return nil, err
-			}
-		}
+	// Most reports of a job change nothing that a proposal sees, and need not wait for the lock.
+	if !changed && run.row != nil && was == run.facts.Header() && was.Trigger != domain.StatusTrigger {
+		return row, nil
 	}
-	return row, nil
+	return row, rejudge(ctx, tx, was.Commit, row.Commit) // a later report can tell a better commit
+}
+
+func rejudge(ctx context.Context, tx *command.Tx, commits ...string) error {
+	if err := lockProposals(ctx, tx); err != nil {
+		return err
+	}
+	return relink(ctx, tx, slices.DeleteFunc(commits, func(commit string) bool { return commit == "" }), nil)
 }
 
 // saveResults writes the run's facts, the results that a command gave, and those that its stages give.
-func (run *pipelineRun) saveResults(ctx context.Context, row *domain.PipelineRun, given []*domain.PipelineResult) error {
-	detail := &domain.RunDetail{PipelineRunID: row.ID, FactsJSON: graph.EncodeJSON(run.facts)}
+// It reports whether a verdict among the results changed.
+func (run *pipelineRun) saveResults(ctx context.Context, row *domain.PipelineRun, given []*domain.PipelineResult) (changed bool, _ error) {
+	detail := &domain.RunDetail{PipelineRunID: row.ID, FactsJSON: graph.EncodeJSON(run.facts), QueuedPull: domain.Optional(domain.QueuedPull(run.facts.Header().Branch))}
 	if err := store.Save(ctx, run.tx, run.detail, detail); err != nil {
-		return err
+		return false, err
 	}
 	kind := func(r *domain.PipelineResult) domain.PipelineResultKind { return r.Kind }
 	stored, results := index(run.results, kind), run.facts.ResultsOf(row)
@@ -105,8 +115,9 @@ func (run *pipelineRun) saveResults(ctx context.Context, row *domain.PipelineRun
 	replaced := slices.DeleteFunc(run.results, func(r *domain.PipelineResult) bool {
 		return slices.Contains(run.facts.Reported, r.Kind) && !slices.Contains(pluck(given, kind), r.Kind) || r.Kind == graph.Unknown
 	})
-	_, _, err := replaceRows(ctx, run.tx, replaced, results, kind)
-	return err
+	added, removed, err := replaceRows(ctx, run.tx, replaced, results, kind)
+	turned := slices.ContainsFunc(results, func(r *domain.PipelineResult) bool { return stored[r.Kind] != nil && stored[r.Kind].Passed != r.Passed })
+	return turned || len(added)+len(removed) > 0, err
 }
 
 // ReportRun creates a pipeline run, or adds to it.
@@ -116,7 +127,7 @@ func (r Repo) ReportRun(ctx context.Context, in *domain.PipelineRunInput) (*doma
 		return nil, err
 	}
 	return command.Run(ctx, r.DB, func(tx *command.Tx) (*domain.PipelineRun, error) {
-		run, err := openRun(ctx, tx, report.System, report.Ref)
+		run, err := openRun(ctx, tx, report.System, report.Ref, report.Scope)
 		if err != nil {
 			return nil, err
 		}
@@ -138,7 +149,7 @@ func (r Repo) ReportResult(ctx context.Context, id string, in *domain.PipelineRe
 		return nil, err
 	}
 	return runOn(ctx, r.DB, "pipeline run", id, func(tx *command.Tx, row *domain.PipelineRun) (*domain.PipelineRun, error) {
-		run, err := openRun(ctx, tx, row.System, row.ExternalRunRef)
+		run, err := openRun(ctx, tx, row.System, row.ExternalRunRef, domain.Repository{})
 		if err != nil {
 			return nil, err
 		}
@@ -147,6 +158,9 @@ func (r Repo) ReportResult(ctx context.Context, id string, in *domain.PipelineRe
 		}
 		given := []*domain.PipelineResult{result}
 		run.facts.NoteReported(given)
-		return run.row, run.saveResults(ctx, run.row, given)
+		if _, err := run.saveResults(ctx, run.row, given); err != nil {
+			return nil, err
+		}
+		return run.row, rejudge(ctx, tx, run.row.Commit)
 	})
 }

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -19,24 +20,58 @@ func (r Repo) CreateProposal(ctx context.Context, in *domain.ProposalInput) (*do
 	}
 	return command.Run(ctx, r.DB, func(tx *command.Tx) (*domain.ChangeProposal, error) {
 		return command.Once(ctx, tx, command.ByKey[domain.ChangeProposal](ctx, tx), func() (*domain.ChangeProposal, command.Subject, error) {
-			created, err := create(ctx, tx, *row, domain.Value(in.PullRequestNumber))
-			return created, ProposalSubject(row.ID), err
+			created, err := claimOrCreate(ctx, tx, *row, domain.Value(in.PullRequestNumber))
+			return created, ProposalSubject(domain.Value(created).ID), err
 		})
 	})
 }
 
-func create(ctx context.Context, tx *command.Tx, row domain.ChangeProposal, pullNumber int) (*domain.ChangeProposal, error) {
-	if err := lockRepository(ctx, tx, row.Source().Repository); err != nil {
+// claimOrCreate takes over the proposal that the run's own push has made, if that came first.
+func claimOrCreate(ctx context.Context, tx *command.Tx, row domain.ChangeProposal, pullNumber int) (*domain.ChangeProposal, error) {
+	b, err := openBranch(ctx, tx, row.Source(), nil)
+	if err != nil {
 		return nil, err
 	}
 	row.UpdatedAt = tx.Now()
-	if err := store.Insert(ctx, tx, &row); err != nil {
+	at := slices.IndexFunc(b.proposals, func(p *proposal) bool { return row.Claims(p.row, p.detail) })
+	if at < 0 {
+		return create(ctx, tx, &row, domain.NewDetail(&row), pullNumber)
+	}
+	// It starts again from the agent's word, and takes its facts back.
+	made := b.proposals[at]
+	row.ID = made.row.ID
+	if err := store.Update(ctx, tx, made.row, &row); err != nil {
 		return nil, err
 	}
-	if err := store.Insert(ctx, tx, domain.NewDetail(&row)); err != nil {
+	if err := store.Update(ctx, tx, made.detail, domain.NewDetail(&row)); err != nil {
 		return nil, err
 	}
-	recordProposal(tx, &row, command.Change{To: row.State})
+	if _, err := store.From[domain.ProposalCommit](tx).Where(store.Eq("ProposalId", row.ID)).Delete(ctx); err != nil {
+		return nil, err
+	}
+	for _, f := range b.facts {
+		if f.Origin && f.For == row.ID && f.saved {
+			if err := store.Delete(ctx, tx, f.row); err != nil {
+				return nil, err
+			}
+		}
+	}
+	recordProposal(tx, &row, command.Change{Detail: "claimed by its run"})
+	return settleNew(ctx, tx, &row, pullNumber)
+}
+
+func create(ctx context.Context, tx *command.Tx, row *domain.ChangeProposal, detail *domain.ProposalDetail, pullNumber int) (*domain.ChangeProposal, error) {
+	if err := store.Insert(ctx, tx, row); err != nil {
+		return nil, err
+	}
+	if err := store.Insert(ctx, tx, detail); err != nil {
+		return nil, err
+	}
+	recordProposal(tx, row, command.Change{To: row.State})
+	return settleNew(ctx, tx, row, pullNumber)
+}
+
+func settleNew(ctx context.Context, tx *command.Tx, row *domain.ChangeProposal, pullNumber int) (*domain.ChangeProposal, error) {
 	b, err := openBranch(ctx, tx, row.Source(), &row.ID)
 	if err != nil {
 		return nil, err

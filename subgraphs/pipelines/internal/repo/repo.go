@@ -1,7 +1,7 @@
 // Package repo runs the pipelines service's commands and deliveries, one transaction each.
 //
-// Locks are taken in this order: the idempotency key or the delivery, the pipeline run, the
-// repository. The repository's guards its proposals, their facts, and which runs they have.
+// Locks are taken in this order: the idempotency key or the delivery, the pipeline run, the tenant's proposals. The last
+// guards them, their facts, and which runs they have. It is not one repository's, since those are renamed and forked.
 package repo
 
 import (
@@ -36,9 +36,7 @@ func recordProposal(tx *command.Tx, p *domain.ChangeProposal, change command.Cha
 
 func newID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
 
-func lockRepository(ctx context.Context, tx *command.Tx, repository domain.Repository) error {
-	return tx.Lock(ctx, "repository", repository.LockKey())
-}
+func lockProposals(ctx context.Context, tx *command.Tx) error { return tx.Lock(ctx, "proposals", "") }
 
 // runOn runs a command on the row that its argument "id" names, as read before any lock.
 func runOn[T store.Row](ctx context.Context, db *store.DB, noun, id string, work func(*command.Tx, *T) (*T, error)) (*T, error) {

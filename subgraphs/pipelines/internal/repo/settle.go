@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -16,32 +17,53 @@ import (
 // settle shares the facts among the proposals, and rewrites those whose share changed. The target
 // is the proposal that a command named.
 func (b *branch) settle(ctx context.Context, target *proposal) error {
+	for shared := false; ; {
+		sources, err := b.related(ctx)
+		switch {
+		case err != nil:
+		case len(sources) > 0 && b.sources < mostBranches:
+			shared, err = false, b.read(ctx, sources[0], nil)
+		case shared:
+			return nil
+		default: // which can give a proposal the commit by which another branch is found
+			shared, err, target = true, b.share(ctx, target), nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (b *branch) share(ctx context.Context, target *proposal) error {
 	claimants := pluck(b.proposals, func(p *proposal) domain.Claimant {
-		return domain.Claimant{ID: p.row.ID, RunID: p.row.RunID, Repository: p.row.Source().Repository, CreatedAt: p.detail.CreatedAt}
+		return domain.Claimant{ID: p.row.ID, RunID: p.row.RunID, Branch: p.row.Source(), CreatedAt: p.detail.CreatedAt}
 	})
 	var facts []*domain.Fact
 	for _, f := range b.facts {
 		facts = append(facts, f.Fact)
 	}
-	shares := domain.Assign(claimants, facts)
+	shares := b.names.Assign(claimants, facts)
 	changed, err := b.saveFacts(ctx, shares)
 	if err != nil {
 		return err
 	}
 	var commits []string
+	var rewritten []uuid.UUID
 	for _, p := range b.proposals {
-		if changed[p.row.ID] {
-			touched, err := b.rewrite(ctx, p, domain.Derive(shares[p.row.ID]), p == target)
-			if err != nil {
-				return err
-			}
-			commits = append(commits, touched...)
+		if !changed[p.row.ID] {
+			continue
 		}
+		stored, err := b.commitsOf(ctx, p)
+		if err != nil {
+			return err
+		}
+		touched, err := b.rewrite(ctx, p, stored, domain.Derive(shares[p.row.ID]), p == target)
+		if err != nil {
+			return err
+		}
+		commits, rewritten = append(commits, touched...), append(rewritten, p.row.ID)
 	}
-	if len(commits) == 0 {
-		return nil
-	}
-	return relink(ctx, b.tx, b.proposals[0].row.Source().Repository, commits)
+	return relink(ctx, b.tx, commits, rewritten)
 }
 
 // saveFacts writes the new facts and those that changed hands, and returns the proposals concerned.
@@ -60,13 +82,16 @@ func (b *branch) saveFacts(ctx context.Context, shares map[uuid.UUID][]*domain.F
 			continue
 		}
 		changed[was], changed[is] = true, true
-		f.row.ProposalID = domain.Optional(is)
+		f.row.ProposalID, f.row.StrayKey = domain.Optional(is), nil
+		if owner := b.proposal(is); owner != nil && !slices.Contains(b.names.Keys(owner.row.Source()), f.row.BranchKey) {
+			f.row.StrayKey = &f.row.BranchKey
+		}
 		if !f.saved {
 			f.saved, fresh = true, append(fresh, f.row)
 			continue
 		}
 		this, owner := store.Eq("FactId", id), store.Set("ProposalId", f.row.ProposalID)
-		if _, err := store.From[domain.StoredFact](b.tx).Where(this).Update(ctx, owner); err != nil {
+		if _, err := store.From[domain.StoredFact](b.tx).Where(this).Update(ctx, owner, store.Set("StrayKey", f.row.StrayKey)); err != nil {
 			return nil, err
 		}
 		outcome := store.Set("Outcome", domain.OutcomeFor(f.row.ProposalID))
@@ -79,12 +104,9 @@ func (b *branch) saveFacts(ctx context.Context, shares map[uuid.UUID][]*domain.F
 
 // rewrite makes a proposal's rows say what its facts do, and returns the commits whose pipeline
 // runs must be looked at again.
-func (b *branch) rewrite(ctx context.Context, p *proposal, derived *domain.Derived, commanded bool) ([]string, error) {
-	stored, err := b.commitsOf(ctx, p)
-	if err != nil {
-		return nil, err
-	}
+func (b *branch) rewrite(ctx context.Context, p *proposal, stored []*domain.ProposalCommit, derived *domain.Derived, commanded bool) ([]string, error) {
 	row, detail, commits := derived.Rows(*p.row, *p.detail)
+	row.FollowTrailers(detail, b.factsOf(row.ID))
 	added, removed, err := replaceRows(ctx, b.tx, stored, commits, commitHash)
 	if err != nil {
 		return nil, err
@@ -93,7 +115,7 @@ func (b *branch) rewrite(ctx context.Context, p *proposal, derived *domain.Deriv
 		return nil, err
 	}
 	change := describe(p, &proposal{row, detail}, len(added))
-	if commanded || change != (command.Change{}) {
+	if commanded || change != (command.Change{}) || row.RunID != p.row.RunID {
 		recordProposal(b.tx, row, change)
 	}
 	if err := store.Update(ctx, b.tx, p.detail, detail); err != nil {
@@ -106,9 +128,6 @@ func (b *branch) rewrite(ctx context.Context, p *proposal, derived *domain.Deriv
 		}
 	}
 	p.row, p.detail = row, detail
-	if detail.HeadCommit == nil { // so relink will not come to it
-		return touched, judge(ctx, b.tx, p, nil)
-	}
 	return touched, nil
 }
 

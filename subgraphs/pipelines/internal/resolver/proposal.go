@@ -93,6 +93,10 @@ func (proposal) Title(ctx context.Context, p *domain.ChangeProposal) (*string, e
 	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *string { return d.Title })
 }
 
+func (proposal) Author(ctx context.Context, p *domain.ChangeProposal) (*string, error) {
+	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *string { return d.Author })
+}
+
 func (proposal) Reviews(ctx context.Context, p *domain.ChangeProposal) ([]*domain.ProposalReview, error) {
 	return fromDetail(ctx, p, (*domain.ProposalDetail).Reviews)
 }

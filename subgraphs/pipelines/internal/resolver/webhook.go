@@ -119,6 +119,11 @@ func (m mutation) WebhookEndpointRotate(ctx context.Context, id string, graceSec
 	return endpointPayload(m.repo.RotateEndpoint(ctx, id, graceSeconds))
 }
 
+func (m mutation) WebhookEndpointAgentLoginsSet(ctx context.Context, id string, agentLogins []string, _ *string) (*gql.WebhookEndpointPayload, error) {
+	changed, err := m.repo.SetAgentLogins(ctx, id, agentLogins)
+	return endpointPayload(changed, nil, err)
+}
+
 func (m mutation) WebhookEndpointDelete(ctx context.Context, id string, _ *string) (*gql.WebhookEndpointPayload, error) {
 	deleted, err := m.repo.DeleteEndpoint(ctx, id)
 	return endpointPayload(deleted, nil, err)

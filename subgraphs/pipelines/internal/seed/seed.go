@@ -108,7 +108,7 @@ func newChange(b *seeding.Batch, run *story.Run, endpoint *domain.WebhookEndpoin
 		c.row.State = domain.Draft
 	}
 	c.source = c.row.Source()
-	c.pull = domain.NewPull(c.source.Repository, number, run.Review.At(0.02), topic.title, c.page("pull", number))
+	c.pull = domain.NewPull(c.source.Repository, number, run.Review.At(0.02), topic.title, c.page("pull", number), "")
 	return c
 }
 

@@ -30,18 +30,20 @@ import (
 // Route is the handler's pattern.
 const Route = "POST /webhooks/{id}"
 
-type handler struct {
+// Handler answers Route.
+type Handler struct {
 	repo     repo.Repo
 	log      *slog.Logger
 	limits   limits.Limits
 	requests metric.Int64Counter
+	refused  refused
 }
 
 // New returns the handler of Route.
-func New(env service.Env) (http.Handler, error) {
+func New(env service.Env) (*Handler, error) {
 	requests, err := otel.Meter("rungraph/pipelines").Int64Counter("rungraph.webhook.requests",
 		metric.WithDescription("Webhook requests, by the delivery's outcome or the code of the refusal."))
-	return &handler{repo.Repo{DB: env.DB}, env.Log, env.Limits, requests}, err
+	return &Handler{repo.Repo{DB: env.DB}, env.Log, env.Limits, requests, refused{counts: map[refusedAt]int{}}}, err
 }
 
 // answer is the body of every response. Providers show it beside the delivery.
@@ -52,7 +54,7 @@ type answer struct {
 	Errors   gqlerror.List         `json:"errors,omitzero"`
 }
 
-func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, int64(h.limits.WebhookBodyBytes))
 	status, body, result := http.StatusOK, answer{}, any(nil)
 	ctx, cancel := context.WithTimeout(r.Context(), h.limits.Time)
@@ -73,6 +75,9 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		body.Delivery, body.Outcome, result = delivery.ID.String(), delivery.Outcome, delivery.Outcome
 	}
 	h.requests.Add(r.Context(), 1, metric.WithAttributes(attribute.String("result", fmt.Sprint(result))))
+	if _, _, azure := r.BasicAuth(); azure && r.Header.Get("X-GitHub-Event") == "" {
+		status = forAzure(status, delivery != nil)
+	}
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Basic realm="webhook"`)
 	}
@@ -82,11 +87,23 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, string(graph.EncodeJSON(body))+"\n") // a sender that has gone will send again
 }
 
+// forAzure returns a status that loses no other event. Azure DevOps sends again after 408, 502, 503 and 504. After any
+// other failure it puts the subscription on probation, and drops its events meanwhile.
+func forAzure(status int, stored bool) int {
+	switch {
+	case stored, status == http.StatusRequestEntityTooLarge:
+		return http.StatusOK
+	case status == http.StatusBadRequest, status == http.StatusInternalServerError:
+		return http.StatusServiceUnavailable
+	}
+	return status
+}
+
 // errNotAuthentic is also the answer for an endpoint that does not exist, so that nobody learns which do.
 var errNotAuthentic = wire.Refuse(http.StatusUnauthorized, wire.CodeUnauthenticated,
 	"there is no such endpoint, or the request does not prove its secret: GitHub sends X-Hub-Signature-256, and Azure DevOps the secret as the password of basic authentication")
 
-func (h *handler) receive(r *http.Request) (*domain.WebhookDelivery, error) {
+func (h *Handler) receive(r *http.Request) (*domain.WebhookDelivery, error) {
 	if h.repo.DB.Attached() {
 		return nil, wire.Refuse(http.StatusForbidden, wire.CodeReadOnly, "%s, so it takes no webhooks", store.ErrReadOnly)
 	}
@@ -126,6 +143,7 @@ func (h *handler) receive(r *http.Request) (*domain.WebhookDelivery, error) {
 	now := h.repo.DB.Now()
 	_, password, _ := r.BasicAuth()
 	if endpoint == nil || !endpoint.Accepts(domain.Credentials{Signature: r.Header.Get("X-Hub-Signature-256"), Body: body.Bytes(), Password: password}, now) {
+		h.refuse(endpoint)
 		return nil, errNotAuthentic
 	}
 	// Providers wait only seconds, and GitHub does not try again, so the work outlasts the request.
@@ -148,14 +166,14 @@ func outOfMemory(problem *gqlerror.Error) error {
 	return &wire.Refusal{Status: http.StatusServiceUnavailable, Errors: gqlerror.List{problem}}
 }
 
-func (h *handler) tooLarge() error {
+func (h *Handler) tooLarge() error {
 	return &wire.Refusal{Status: http.StatusRequestEntityTooLarge, Errors: gqlerror.List{
 		limits.Exceeded("the webhook's body, in bytes,", "webhook_body_bytes", h.limits.WebhookBodyBytes),
 	}}
 }
 
 // refusal shows no more of an error than a client may see.
-func (h *handler) refusal(ctx context.Context, err error) *wire.Refusal {
+func (h *Handler) refusal(ctx context.Context, err error) *wire.Refusal {
 	if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
 		return refusal
 	}
