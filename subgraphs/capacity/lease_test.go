@@ -100,6 +100,15 @@ func TestALeasesLife(t *testing.T) {
 			{"action": "leaseRequest", "fromState": null, "toState": "GRANTED", "reason": "a new run", "detail": null}]}}`)
 }
 
+func TestASizeIsRoundedUpToItsColumn(t *testing.T) {
+	_, acme := start(t, "")
+	for asked, want := range map[[2]string]string{
+		{"1.125", "0.125"}: `{"cpu": "1.13", "memoryGb": "0.13"}`, {"0.001", "0.48828125"}: `{"cpu": "0.01", "memoryGb": "0.49"}`,
+	} {
+		acme.read(acme.lease("GRANTED", vars{"cpu": asked[0], "memoryGb": asked[1]}), `cpu memoryGb`).Want("lease", want)
+	}
+}
+
 func TestWhichCommandAppliesInWhichState(t *testing.T) {
 	g, acme := start(t, "")
 	acme.upsertPool(vars{"maxSize": 100, "currentSize": 100}).OK()

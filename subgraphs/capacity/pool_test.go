@@ -43,7 +43,7 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 	statements := g.Statements(func() {
 		for _, c := range []bad{
 			{"id", ""}, {"id", long(65)}, {"id", "default "}, {"kind", "UNKNOWN"}, {"securityBoundary", long(33)}, {"region", strings.Repeat("😀", 17)},
-			{"nodeProfile", "a\x00b"}, {"nodeCpu", 0}, {"nodeCpu", "1.001"}, {"nodeMemoryGb", 10000}, {"nodeMemoryGb", -1},
+			{"nodeProfile", "a\x00b"}, {"nodeCpu", 0}, {"nodeCpu", "0.001"}, {"nodeMemoryGb", 10000}, {"nodeMemoryGb", -1},
 			{"minSize", -1}, {"minSize", 11}, {"maxSize", -1}, {"currentSize", -1}, {"currentSize", 11}, {"reason", long(1001)},
 		} {
 			acme.upsertPool(vars{c.field: c.value}).Refused("INVALID", "input."+c.field)
@@ -56,7 +56,7 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 		}
 		for _, c := range []bad{
 			{"projectId", long(65)}, {"runId", "run-1"}, {"attemptId", ""}, {"holderKind", "UNKNOWN"}, {"holderId", long(129)}, {"poolId", long(65)},
-			{"cpu", "-0.5"}, {"cpu", "1.005"}, {"cpu", "1e4"}, {"memoryGb", 0}, {"ttlSeconds", 0}, {"ttlSeconds", domain.MaxSeconds + 1},
+			{"cpu", "-0.5"}, {"cpu", "9999.991"}, {"cpu", "-0.001"}, {"cpu", "1e4"}, {"memoryGb", 0}, {"ttlSeconds", 0}, {"ttlSeconds", domain.MaxSeconds + 1},
 			{"maxWaitSeconds", -1}, {"idempotencyKey", long(129)},
 		} {
 			acme.request(vars{c.field: c.value}).Refused("INVALID", "input."+c.field)

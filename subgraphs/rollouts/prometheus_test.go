@@ -21,6 +21,8 @@ errors{pod="b"} 0.3
 broken{pod="a"} 0.01
 broken{pod="b"} NaN
 bottomless -Inf
+faults_read{pod="a"} 0.01
+faults_write{pod="a"} 0.02
 frozen 0 %d
 `
 
@@ -100,6 +102,10 @@ func TestGuardsOnARealPrometheus(t *testing.T) {
 		{`sum by (pod) (rate(errors[1m])) / on (pod) errors`, "value:0 verdict:PASSING", passes},
 		{`scalar(min(errors))`, "value:0.01 verdict:PASSING", passes},
 		{`errors`, "value:0.3 verdict:BREACHED", halts},
+		{`errors + 0`, `in {instance=`, halts},
+		{`sum by (pod) (errors) * 100`, `in {pod="b"} and 1 more series`, halts},
+		{`{__name__=~"faults_.*"}`, "value:0.02 verdict:PASSING", passes},
+		{`sum({__name__=~"faults_.*|frozen",})`, "verdict:STALE", waits},
 		{`errors / 0`, "value:<nil> verdict:BREACHED", halts},
 		{`missing`, "no series", waits},
 		{`broken`, "NaN or infinite", waits},

@@ -16,7 +16,7 @@ import (
 func (c client) importList(list any, changes ...vars) *gqltest.Response {
 	input := vars{"mcpServerId": "github", "version": "1", "releaseId": "github-mcp@1", "toolsList": list}
 	return c.Do(`mutation($input: ToolImportMcpInput!) { it: toolImportMcp(input: $input) {
-		addedCount nextCursor tools { toolId kind title sideEffectClass riskClass sandboxKind rateLimits { calls } } `+userErrors+` } }`,
+		addedCount nextCursor skipped { name reason } tools { toolId kind title sideEffectClass riskClass sandboxKind rateLimits { calls } } `+userErrors+` } }`,
 		vars{"input": with(input, changes...)})
 }
 
@@ -157,7 +157,8 @@ func TestImportNamesTheBadTool(t *testing.T) {
 	w := start(t)
 	for want, bad := range map[string]vars{
 		`"ok" twice, with another description`:          listed("ok", vars{"description": "another"}),
-		`id (server/name) must be at most 128`:          listed(strings.Repeat("n", 122)),
+		`number 2 ("snake"): it has read_only_hint`:     listed("snake", vars{"annotations": vars{"read_only_hint": true}}),
+		`number 2: it has no name`:                      listed(""),
 		`whose name must not begin or end with a space`: listed("padded "),
 		`"typo", whose inputSchema is not a valid`:      listed("typo", vars{"inputSchema": vars{"type": "strnig"}}),
 		`must not refer to "other.json"`:                listed("ref", vars{"inputSchema": vars{"$ref": "other.json"}}),
@@ -168,6 +169,15 @@ func TestImportNamesTheBadTool(t *testing.T) {
 	if ids := w.admin.toolIDs(); len(ids) != 0 {
 		t.Errorf("refused imports left %v", ids)
 	}
+}
+
+func TestImportCanLeaveToolsOut(t *testing.T) {
+	w := start(t)
+	long := listed(strings.Repeat("n", 122))
+	r := w.admin.importList(with(page(listed("a"), long), vars{"nextCursor": ""})).OK().Want("it.tools.*.toolId", `["github/a"]`).Want("it.nextCursor", `""`)
+	wantText(t, r.Text("it.skipped.0.reason"), "id (server/name) must be at most 128")
+	w.admin.importList(page(listed("typo", vars{"inputSchema": vars{"type": "strnig"}}), listed("b"), vars{"name": "bare"}), vars{"skipInvalid": true}).
+		OK().Want("it.tools.*.toolId", `["github/b"]`).Want("it.skipped.*.name", `["typo", "bare"]`)
 }
 
 func TestConcurrentImportsAddEachToolOnce(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
@@ -31,6 +32,9 @@ func (c CORS) validate() error {
 		parsed, err := url.Parse(plain)
 		if err != nil || parsed.Host == "" || strings.Contains(plain, "*") || !strings.EqualFold(plain, parsed.Scheme+"://"+parsed.Host) {
 			return fmt.Errorf("cors.origins: %q is not an origin such as https://app.example.com or https://*.example.com", origin)
+		}
+		if strings.ContainsFunc(origin, func(r rune) bool { return r > unicode.MaxASCII }) {
+			return fmt.Errorf("cors.origins: %q would never match, since browsers send such a name in its xn-- form", origin)
 		}
 	}
 	return nil
@@ -77,6 +81,12 @@ func sameOrigin(r *http.Request, origin string) bool {
 
 func matchOrigin(pattern, origin string) bool {
 	pattern, origin = strings.ToLower(strings.TrimSuffix(pattern, "/")), strings.ToLower(origin)
+	// A browser leaves its scheme's own port out.
+	if strings.HasPrefix(pattern, "https://") {
+		pattern = strings.TrimSuffix(pattern, ":443")
+	} else if strings.HasPrefix(pattern, "http://") {
+		pattern = strings.TrimSuffix(pattern, ":80")
+	}
 	if prefix, suffix, wild := strings.Cut(pattern, "*"); wild {
 		return strings.HasPrefix(origin, prefix) && strings.HasSuffix(origin, suffix)
 	}

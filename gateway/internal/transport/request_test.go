@@ -28,7 +28,7 @@ func TestRequests(t *testing.T) {
 		return nil
 	}}, func(o *Options) {
 		o.Limits.BodyBytes, o.Limits.HeaderBytes = 1000, 2000
-		o.CORS.Origins = []string{"https://app.example.com", "https://*.preview.example.com"}
+		o.CORS.Origins = []string{"https://app.example.com:443", "https://*.preview.example.com:443"}
 	})
 	const modern, get = "application/graphql-response+json", http.MethodGet
 	cases := map[string]struct {
@@ -124,7 +124,7 @@ func TestAClientThatSendsEverythingFirstSeesItsRefusal(t *testing.T) {
 func TestOriginsAreChecked(t *testing.T) {
 	for _, cors := range []CORS{
 		{Origins: []string{"app.example.com"}},
-		{Origins: []string{"https://app.example.com/graphql"}},
+		{Origins: []string{"https://app.example.com/graphql"}}, {Origins: []string{"https://bücher.example"}},
 		{Origins: []string{"https://*example.com"}},
 		{Origins: []string{"*"}, Credentials: true},
 	} {

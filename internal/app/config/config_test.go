@@ -184,3 +184,13 @@ func TestTheKubernetesConfigIsValid(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestSizesMayHaveUnits(t *testing.T) {
+	for text, want := range map[string]int{"8 MiB": 8 << 20, "8Mi": 8 << 20, "1.5 kB": 1500, "1_024": 1024, "1,5 MiB": 0, "1.5": 0, "8 meg": 0, "-1": 0} {
+		c := config.Default(nil)
+		err := c.Read(write(t, "limits: {body_bytes: '"+text+"'}"))
+		if got := c.Gateway.Limits.BodyBytes; (err != nil) != (want == 0) || (err == nil && got != want) {
+			t.Errorf("%s: got %d and %v, want %d", text, got, err, want)
+		}
+	}
+}

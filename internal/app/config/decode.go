@@ -11,7 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
+	"github.com/dustin/go-humanize"
 	"github.com/goccy/go-yaml/ast"
 )
 
@@ -154,7 +156,13 @@ func (d *document) decodeScalar(node ast.Node, target reflect.Value, setting str
 	if err != nil {
 		return err
 	}
-	if err := parseScalar(text, target); err != nil {
+	if strings.HasSuffix(setting, "_bytes") {
+		text, err = inBytes(text)
+	}
+	if err == nil {
+		err = parseScalar(text, target)
+	}
+	if err != nil {
 		return d.errorAt(node, "%s: %w", setting, err)
 	}
 	return nil
@@ -192,6 +200,16 @@ func parseScalar(text string, target reflect.Value) error {
 		return fmt.Errorf("a value of type %s cannot be configured", target.Type())
 	}
 	return nil
+}
+
+// inBytes turns a size with a unit into a number.
+func inBytes(text string) (string, error) {
+	size, err := humanize.ParseBytes(strings.ReplaceAll(text, "_", ""))
+	// The library drops commas, which may be decimal ones, and fractions of a byte.
+	if err != nil || strings.Contains(text, ",") || (strings.Contains(text, ".") && !strings.ContainsFunc(text, unicode.IsLetter)) {
+		return "", fmt.Errorf("%q is not a size such as 65536, 500 kB or 8 MiB", text)
+	}
+	return strconv.FormatUint(size, 10), nil
 }
 
 // ParseDuration reads a Go duration, or a whole number of days such as 90d.

@@ -43,7 +43,7 @@ const ReportHealth = graphql(
 
 const Import = graphql(
   `mutation ToolImportMcp($input: ToolImportMcpInput!) {
-    result: toolImportMcp(input: $input) { nextCursor userErrors { ...Refusal } }
+    result: toolImportMcp(input: $input) { nextCursor skipped { name reason } userErrors { ...Refusal } }
   }`,
   [Refusal],
 );
@@ -79,6 +79,7 @@ export const importTools = command(
       version: form.text("version"),
       releaseId: form.text("releaseId"),
       toolsList: form.text("toolsList"),
+      skipInvalid: true,
     },
   }),
   {
@@ -97,11 +98,20 @@ export const importTools = command(
       </>
     ),
   },
-  ({ nextCursor }) =>
-    nextCursor && (
-      <p>
-        The server has more tools. Ask it for the page at <code>{nextCursor}</code>, and import that too.
-      </p>
+  ({ nextCursor, skipped }) =>
+    (nextCursor !== null || !!skipped?.length) && (
+      <>
+        {skipped?.map(({ name, reason }, index) => (
+          <p key={index}>
+            Left out <code>{name || "a tool with no name"}</code>: {reason}.
+          </p>
+        ))}
+        {nextCursor !== null && (
+          <p>
+            The server has more tools. Ask it for the page at <code>{nextCursor || '""'}</code>, and import that too.
+          </p>
+        )}
+      </>
     ),
 );
 

@@ -205,6 +205,8 @@ type LeaseRequestInput struct {
 func (in LeaseRequestInput) Lease() (*CapacityLease, error) {
 	var check rule.Check
 	check.Name("input.projectId", in.ProjectID, IDLength)
+	// Schedulers ask in thousandths of a core and in MiB. Rounding up never gives less than was asked for.
+	in.CPU, in.MemoryGb = in.CPU.RoundUp(amountDecimals), in.MemoryGb.RoundUp(amountDecimals)
 	lease := &CapacityLease{
 		ProjectID: in.ProjectID, HolderKind: in.HolderKind, HolderID: in.HolderID, PoolID: in.PoolID,
 		RunID:     check.OptionalGUID("input.runId", in.RunID),

@@ -98,6 +98,11 @@ type WorkerPoolInput struct {
 	MinSize, MaxSize, CurrentSize         int
 }
 
+// node is rounded down to its columns, so that it never promises more than it has.
+func (in WorkerPoolInput) node() Resources {
+	return Resources{in.NodeCPU.RoundDown(amountDecimals), in.NodeMemoryGb.RoundDown(amountDecimals)}
+}
+
 // Check refuses settings that cannot be stored or that contradict each other.
 func (in WorkerPoolInput) Check() error {
 	var check rule.Check
@@ -106,8 +111,8 @@ func (in WorkerPoolInput) Check() error {
 	check.Name("input.securityBoundary", in.SecurityBoundary, labelLength)
 	check.Name("input.region", in.Region, labelLength)
 	check.Name("input.nodeProfile", in.NodeProfile, IDLength)
-	checkAmount(&check, "input.nodeCpu", in.NodeCPU)
-	checkAmount(&check, "input.nodeMemoryGb", in.NodeMemoryGb)
+	checkAmount(&check, "input.nodeCpu", in.node().CPU)
+	checkAmount(&check, "input.nodeMemoryGb", in.node().MemoryGb)
 	hasMin := check.Int("input.minSize", in.MinSize, 0, rule.MaxInt)
 	hasMax := check.Int("input.maxSize", in.MaxSize, 0, rule.MaxInt)
 	ceiling := rule.MaxInt
@@ -129,7 +134,7 @@ func (in WorkerPoolInput) Apply(existing *WorkerPool) (*WorkerPool, *NodeShape, 
 	}
 	pool.Kind, pool.SecurityBoundary, pool.Region, pool.NodeProfile = in.Kind, in.SecurityBoundary, in.Region, in.NodeProfile
 	pool.MinSize, pool.MaxSize, pool.CurrentSize = in.MinSize, in.MaxSize, in.CurrentSize
-	return &pool, &NodeShape{PoolID: in.ID, Resources: Resources{in.NodeCPU, in.NodeMemoryGb}}, nil
+	return &pool, &NodeShape{PoolID: in.ID, Resources: in.node()}, nil
 }
 
 // Describe returns the pool's size for its history.

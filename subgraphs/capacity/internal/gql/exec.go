@@ -706,9 +706,9 @@ input LeaseRequestInput {
   holderId: String!
   "The pool to take it from."
   poolId: ID!
-  "CPU cores: above 0 and below 10,000, with at most two decimal places."
+  "CPU cores: above 0 and below 10,000, rounded up to two decimal places."
   cpu: Decimal!
-  "Memory, in GB: above 0 and below 10,000, with at most two decimal places."
+  "Memory, in GB: above 0 and below 10,000, rounded up to two decimal places."
   memoryGb: Decimal!
   "The time from the grant until it expires: 1 second to 7 days."
   ttlSeconds: Int!
@@ -890,9 +890,9 @@ input WorkerPoolInput {
   region: String!
   "The name of its nodes' machine type, in at most 64 characters."
   nodeProfile: String!
-  "The CPU cores of one node: above 0 and below 10,000, with at most two decimal places."
+  "The CPU cores of one node: above 0 and below 10,000, rounded down to two decimal places."
   nodeCpu: Decimal!
-  "The memory of one node, in GB: above 0 and below 10,000, with at most two decimal places."
+  "The memory of one node, in GB: above 0 and below 10,000, rounded down to two decimal places."
   nodeMemoryGb: Decimal!
   "The fewest nodes that it should have."
   minSize: Int!

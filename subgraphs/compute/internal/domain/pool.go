@@ -153,14 +153,15 @@ type UtilizationReportInput struct {
 // Report returns the pool with a new load.
 func (p ComputePool) Report(in *UtilizationReportInput, now time.Time) (*ComputePool, error) {
 	var c rule.Check
+	utilization := in.Utilization.RoundUp(4) // a monitor sends the whole of a quotient
 	if c.That(in.Utilization.LessThanOrEqual(decimal.NewFromInt(1)), "input.utilization", "must be at most 1") {
-		c.Decimal("input.utilization", in.Utilization, 5, 4)
+		c.Decimal("input.utilization", utilization, 5, 4)
 	}
 	c.Int("input.queueDepth", in.QueueDepth, 0, rule.MaxInt)
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
-	p.Utilization, p.QueueDepth, p.UtilizationReportedAt = in.Utilization, in.QueueDepth, &now
+	p.Utilization, p.QueueDepth, p.UtilizationReportedAt = utilization, in.QueueDepth, &now
 	return &p, p.unlessRetired()
 }
 

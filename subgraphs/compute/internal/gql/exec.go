@@ -539,7 +539,7 @@ input ComputePoolInput {
 
 "A GPU pool's load."
 input UtilizationReportInput {
-  "From 0 to 1, with at most four decimal places."
+  "From 0 to 1, rounded up to four decimal places."
   utilization: Decimal!
   "The number of waiting requests."
   queueDepth: Int!

@@ -163,8 +163,9 @@ func (RolloutGuardReading) TableName() string { return "RolloutGuardReadings" }
 
 // Measurement is what a guard's source gave.
 type Measurement struct {
-	// Values has one for each series.
+	// Values has one for each series, and Series their labels, if the source has such a thing.
 	Values []float64
+	Series []string
 	// Oldest and Newest are when the samples behind the values were taken; zero if none is recent.
 	Oldest, Newest time.Time
 	// Problem says why there are no values, or why they may be incomplete.
@@ -207,13 +208,25 @@ func (g *RolloutGuard) judge(m Measurement, notBefore, now time.Time) *RolloutGu
 	case observed.Before(notBefore):
 		return conclude(Stale, "the value was measured before the wave began to bake")
 	case breached:
-		return conclude(Breached, "")
+		return conclude(Breached, g.culprits(m, worst))
 	case slices.ContainsFunc(m.Values, func(value float64) bool { return !finite(value) }):
 		return conclude(NoData, "a value is NaN or infinite")
 	case m.Problem != "":
 		return conclude(NoData, m.Problem)
 	}
 	return conclude(Passing, "")
+}
+
+// culprits names the series that is furthest out of bounds, if it has labels.
+func (g *RolloutGuard) culprits(m Measurement, worst float64) string {
+	if len(m.Series) == 0 || m.Series[slices.Index(m.Values, worst)] == "" {
+		return ""
+	}
+	name := m.Series[slices.Index(m.Values, worst)]
+	if others := len(slices.DeleteFunc(slices.Clone(m.Values), func(v float64) bool { return math.IsNaN(v) || g.excess(v) <= 0 })) - 1; others > 0 {
+		return fmt.Sprintf("in %s and %d more series", name, others)
+	}
+	return "in " + name
 }
 
 // bakeReadings returns each guard's latest reading since the bake began, by name.

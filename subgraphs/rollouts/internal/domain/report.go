@@ -233,13 +233,17 @@ func (s *Step) record(g *RolloutGuard, m Measurement, wave int, notBefore time.T
 }
 
 func (g *RolloutGuard) describe(reading *RolloutGuardReading) string {
+	var where string
+	if reading.Detail != nil {
+		where = " " + *reading.Detail
+	}
 	switch {
-	case reading.Detail != nil:
-		return fmt.Sprintf("%s has no usable reading: %s", g.Name, *reading.Detail)
-	case reading.Value == nil:
-		return fmt.Sprintf("%s is infinite, and must be %s", g.Name, g.bounds())
+	case reading.Verdict == Breached && reading.Value == nil:
+		return rule.Shorten(fmt.Sprintf("%s is infinite%s, and must be %s", g.Name, where, g.bounds()), messageLength)
 	case reading.Verdict == Breached:
-		return fmt.Sprintf("%s is %g, and must be %s", g.Name, g.rounded(*reading.Value), g.bounds())
+		return rule.Shorten(fmt.Sprintf("%s is %g%s, and must be %s", g.Name, g.rounded(*reading.Value), where, g.bounds()), messageLength)
+	case reading.Detail != nil || reading.Value == nil:
+		return fmt.Sprintf("%s has no usable reading:%s", g.Name, where)
 	}
 	return fmt.Sprintf("%s is %g, which passes", g.Name, g.rounded(*reading.Value))
 }

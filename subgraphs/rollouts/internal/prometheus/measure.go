@@ -41,6 +41,9 @@ func (s Server) measure(ctx context.Context, promQL string, now time.Time) (doma
 		return domain.Measurement{}, err
 	}
 	m := domain.Measurement{Values: r.values}
+	for _, labels := range r.labels {
+		m.Series = append(m.Series, seriesName(labels))
+	}
 	if len(r.warnings) > 0 {
 		m.Problem = "Prometheus warned: " + strings.Join(r.warnings, "; ")
 	}
@@ -48,6 +51,9 @@ func (s Server) measure(ctx context.Context, promQL string, now time.Time) (doma
 	if len(present) == 0 {
 		m.Oldest, m.Newest = now, now
 		return m, nil
+	}
+	if present, err = s.byMetric(ctx, present, r.evaluated); err != nil {
+		return m, err
 	}
 	sampled, err := s.query(ctx, sampleTimes(present), r.evaluated)
 	if err != nil {
@@ -64,6 +70,37 @@ func (s Server) measure(ctx context.Context, promQL string, now time.Time) (doma
 		}
 	}
 	return m, nil
+}
+
+const (
+	nameLabel   = "__name__"
+	mostMetrics = 200
+)
+
+// byMetric splits each selector that matches several metrics. timestamp drops a metric's name, and then refuses series
+// that differ in nothing else.
+func (s Server) byMetric(ctx context.Context, selectors []string, at float64) (split []string, _ error) {
+	for _, selector := range selectors {
+		matchers, nameless := strings.CutPrefix(selector, "{")
+		if !nameless {
+			split = append(split, selector)
+			continue
+		}
+		metrics, err := s.query(ctx, "count by (__name__) ("+selector+")", at)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(metrics.labels) > mostMetrics:
+			return nil, problem(fmt.Sprintf("a selector matches more than %d metrics", mostMetrics))
+		case len(metrics.labels) < 2:
+			split = append(split, selector)
+			continue
+		}
+		for _, labels := range metrics.labels {
+			split = append(split, fmt.Sprintf("{%s=%q, %s", nameLabel, labels[nameLabel], matchers))
+		}
+	}
+	return split, nil
 }
 
 // sampleTimes returns PromQL for the times of each selector's oldest and newest latest sample. Only

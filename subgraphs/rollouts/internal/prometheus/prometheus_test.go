@@ -35,6 +35,9 @@ func TestOddAnswersAreProblems(t *testing.T) {
 		{http.StatusOK, `{"status": "success", "warnings": ["a store is down"], "data": {"resultType": "scalar", "result": [1, "0"]}}`, "warned: a store is down"},
 		{http.StatusOK, `{"status": "success", "data": {"resultType": "vector", "result": [{"histogram": []}]}}`, "not a number"},
 		{http.StatusOK, `{"status": "success", "data": {"resultType": "vector", "result": [{"value": [1, "x"]}]}}`, "malformed"},
+		{http.StatusOK, `{"status": "success", "isPartial": true, "data": {"resultType": "scalar", "result": [1, "0"]}}`, "partial"},
+		{http.StatusOK, `{"status": "success", "warnings": ["PromQL info: not a counter", "a store is down"], "data": {"resultType": "scalar", "result": [1, "0"]}}`, "warned: a store"},
+		{http.StatusOK, `{"status": "success", "warnings": ["PromQL info: not a counter"], "data": {"resultType": "scalar", "result": [1, "0"]}}`, ""},
 		{http.StatusOK, strings.Repeat(" ", largestAnswer+1), "too many series"},
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -43,7 +46,7 @@ func TestOddAnswersAreProblems(t *testing.T) {
 			_, _ = fmt.Fprint(w, c.body)
 		}))
 		m, err := Servers{"acme": {URL: server.URL}}.Measure(t.Context(), "acme", "1", time.Now())
-		if !strings.Contains(m.Problem, c.want) || err != nil {
+		if !strings.Contains(m.Problem, c.want) || (c.want == "") != (m.Problem == "") || err != nil {
 			t.Errorf("got %+v and %v, want the problem %q", m, err, c.want)
 		}
 		server.Close()

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -26,6 +28,8 @@ func (p problem) Error() string { return string(p) }
 // result is the answer to an instant query.
 type result struct {
 	values []float64
+	// labels are those of each value's series.
+	labels []map[string]string
 	// evaluated is the server's time, in seconds. It says nothing of the age of the samples.
 	evaluated float64
 	warnings  []string
@@ -47,7 +51,9 @@ type answer struct {
 	Status   string
 	Error    string
 	Warnings []string
-	Data     struct {
+	// IsPartial is how VictoriaMetrics says that some of its stores did not answer.
+	IsPartial bool
+	Data      struct {
 		ResultType string
 		Result     json.RawMessage
 	}
@@ -80,6 +86,8 @@ func (s Server) query(ctx context.Context, promQL string, at float64) (*result, 
 		return nil, problem("Prometheus refused the query: " + a.Error)
 	case malformed != nil || a.Status != "success" || response.StatusCode != http.StatusOK:
 		return nil, problem(fmt.Sprintf("Prometheus gave no result (HTTP status %d)", response.StatusCode))
+	case a.IsPartial:
+		return nil, problem("the answer is partial: some of the server's stores did not answer")
 	}
 	return a.result()
 }
@@ -108,26 +116,45 @@ func (s Server) request(ctx context.Context, form url.Values) (*http.Request, er
 }
 
 func (a *answer) result() (*result, error) {
-	var series []struct{ Value *sample }
+	type one struct {
+		Metric map[string]string
+		Value  *sample
+	}
+	var series []one
 	var err error
 	switch a.Data.ResultType {
 	case "vector":
 		err = json.Unmarshal(a.Data.Result, &series)
 	case "scalar":
-		series = make([]struct{ Value *sample }, 1)
+		series = make([]one, 1)
 		err = json.Unmarshal(a.Data.Result, &series[0].Value)
 	default:
 		return nil, problem(fmt.Sprintf("the query gave a %s, and a guard needs an instant vector or a scalar", a.Data.ResultType))
 	}
-	r := &result{warnings: a.Warnings}
+	// Prometheus 2 puts advice on a query's style among its warnings.
+	r := &result{warnings: slices.DeleteFunc(a.Warnings, func(w string) bool { return strings.HasPrefix(w, "PromQL info:") })}
 	for _, one := range series {
 		if one.Value == nil { // a native histogram
 			return nil, problem("the query gave a series that is not a number")
 		}
-		r.values, r.evaluated = append(r.values, one.Value.value), one.Value.at
+		r.values, r.labels, r.evaluated = append(r.values, one.Value.value), append(r.labels, one.Metric), one.Value.at
 	}
 	if err != nil {
 		return nil, problem("Prometheus gave a malformed result")
 	}
 	return r, nil
+}
+
+// seriesName writes labels as PromQL does. It is empty if there are none.
+func seriesName(labels map[string]string) string {
+	var pairs []string
+	for _, label := range slices.Sorted(maps.Keys(labels)) {
+		if label != nameLabel {
+			pairs = append(pairs, fmt.Sprintf("%s=%q", label, labels[label]))
+		}
+	}
+	if len(pairs) == 0 {
+		return labels[nameLabel]
+	}
+	return labels[nameLabel] + "{" + strings.Join(pairs, ", ") + "}"
 }

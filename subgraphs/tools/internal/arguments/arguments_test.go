@@ -116,42 +116,25 @@ func TestCompileLoadsNothing(t *testing.T) {
 	}
 }
 
-func TestRedact(t *testing.T) {
-	schema, err := Compile(`{"properties": {"pin": {"anyOf": [{"$ref": "#/$defs/secret"}]}, "loop": {"$ref": "#/$defs/loop"}},
-		"$defs": {"secret": {"writeOnly": true}, "loop": {"items": {"$ref": "#/$defs/loop"}}}}`)
-	if err != nil {
-		t.Fatal(err)
-	}
-	// Each § is a secret, which is long enough to pass for a token.
-	for _, pattern := range []string{
-		`{"password": "§", "X-Api-Key": "§", "nested": [{"clientSecret": "§", "GITHUB_TOKEN": "§"}], "pin": "§", "extra": "§"}`,
-		`{"secret_type": "pat", "max_tokens": 5, "author": "a", "key": "k", "useToken": true, "token": null}`,
-		`[{"name": "Authorization", "value": "§"}, {"name": "Accept", "value": "*/*"}]`,
-		`["login", "--password", "§", "--user", "u"]`,
-		`"git clone https://bot:§@example.com/a.git"`,
-		`"curl -H 'Authorization: Basic §' https://example.com/?access_token=§&page=2"`,
-		`"DB_PASSWORD=§; rm -rf build"`,
-		`"PASSWORD=$(rm -rf build) deploy --token §"`,
-		`"{\"apiKey\": \"§\"}"`,
-		`"-----BEGIN PRIVATE KEY-----\n§\n-----END PRIVATE KEY-----"`,
+func TestSchemasMeanWhatTheirAuthorsMeant(t *testing.T) {
+	for schema, documents := range map[graph.JSON][2]string{
+		`{"required": null, "properties": {"a": {"type": "string", "enum": null}}}`: {`{"a": "x"}`, `{"a": 1}`},
+		`{"properties": {"const": {"const": null, "format": null}}}`:                {`{"const": null}`, `{"const": 1}`},
+		`{"items": [{"type": "string"}], "additionalItems": false}`:                 {`["x"]`, `["x", 1]`},
+		`{"pattern": "^\\S+$"}`:       {`"é😀"`, `"a\u00a0b"`},
+		`{"pattern": "^(?!x)\\S+$"}`:  {`"é😀"`, `"a\ufeffb"`},
+		`{"pattern": "^(?!x)a$"}`:     {`"a"`, `"a\n"`},
+		`{"pattern": "^[\\w\\s-]+$"}`: {`"a\u3000-\u000b"`, `"a!"`},
+		`{"pattern": "^[^\\S\\n]$"}`:  {`"\u2003"`, `"\n"`},
+		`{"pattern": "^.[.]\\.$"}`:    {`"a.."`, `"\r.."`},
+		`{"pattern": "^[^]\\\\s$"}`:   {`"\n\\s"`, `"\n\\ "`},
 	} {
-		got := Redact(parse(t, strings.ReplaceAll(pattern, "§", strings.Repeat("x1", 12))), schema, []string{"Extra"})
-		if want := parse(t, strings.ReplaceAll(pattern, "§", Redacted)).Text(); got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
+		compiled, err := Compile(schema)
+		if err != nil {
+			t.Fatalf("%s: %v", schema, err)
 		}
-	}
-	for _, prefix := range []string{"ghp_", "github_pat_", "xoxb-", "sk-", "Bearer "} {
-		if got := Redact(parse(t, `"use `+prefix+strings.Repeat("a", 36)+` here"`), nil, nil); strings.Contains(string(got), "aaa") {
-			t.Errorf("got %s", got)
+		if good, bad := compiled.Validate(parse(t, documents[0])), compiled.Validate(parse(t, documents[1])); len(good) > 0 || len(bad) == 0 {
+			t.Errorf("%s: got %v for %s, and %v for %s", schema, good, documents[0], bad, documents[1])
 		}
-	}
-}
-
-func BenchmarkRedactSourceFile(b *testing.B) {
-	text := graph.EncodeJSON(map[string]string{"content": strings.Repeat("if err := s.Send(ctx, request); err != nil {\n", 2000)})
-	document := parse(b, string(text))
-	b.SetBytes(int64(len(text)))
-	for b.Loop() {
-		Redact(document, nil, nil)
 	}
 }

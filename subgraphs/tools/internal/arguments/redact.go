@@ -1,6 +1,7 @@
 package arguments
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -44,16 +45,43 @@ func fold(name string) string {
 	}, name)
 }
 
+// shortEndings are secret only as words of their own: DB_PASS, but not bypass.
+var shortEndings = []string{"_pass", "-pass", ".pass", "_pwd", "-pwd", ".pwd", "_auth"}
+
 func (r redactor) isSecret(name string) bool {
-	name = fold(name)
-	return r[name] || name == "pwd" || name == "auth" ||
-		slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+	lower, folded := strings.ToLower(name), fold(name)
+	return r[folded] || folded == "pwd" || folded == "auth" ||
+		slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(folded, ending) }) ||
+		slices.ContainsFunc(shortEndings, func(ending string) bool { return strings.HasSuffix(lower, ending) })
+}
+
+var (
+	// describers say what a value is for, and holders have it.
+	describers = []string{"name", "key", "element", "label", "field", "selector", "locator", "placeholder", "target", "type"}
+	holders    = []string{"value", "values", "text", "keys"}
+	widget     = regexp.MustCompile(`(?i)[_-]?(?:input|field|box|confirm|confirmation|\d+)$`)
+)
+
+// describesSecret reads a name, or a phrase or selector such as "API key field" or input[type=password].
+func (r redactor) describesSecret(description string) bool {
+	const longest = 200
+	if len(description) > longest {
+		return false
+	}
+	previous := ""
+	for word := range strings.FieldsFuncSeq(description, func(c rune) bool { return strings.ContainsRune(` #[]=:'"()>*`, c) }) {
+		if word = widget.ReplaceAllString(word, ""); r.isSecret(previous + word) {
+			return true
+		}
+		previous = word
+	}
+	return r.isSecret(description)
 }
 
 func (r redactor) value(value any) any {
 	switch value := value.(type) {
 	case string:
-		return redactText(value)
+		return r.text(value)
 	case []any:
 		return r.list(value)
 	case map[string]any:
@@ -78,17 +106,18 @@ func (r redactor) list(items []any) []any {
 	return clean
 }
 
-// object also knows {"name": "API_TOKEN", "value": …}, as headers and variables are often listed.
+// object also knows {"name": "API_TOKEN", "value": …}, as headers and variables are often listed, and
+// {"element": "Password", "text": …}, as a browser is told to type.
 func (r redactor) object(fields map[string]any) map[string]any {
 	namesSecret := false
 	for key, item := range fields {
-		if name, ok := item.(string); ok && (strings.EqualFold(key, "name") || strings.EqualFold(key, "key")) {
-			namesSecret = namesSecret || r.isSecret(name)
+		if name, ok := item.(string); ok && slices.Contains(describers, strings.ToLower(key)) {
+			namesSecret = namesSecret || r.describesSecret(name)
 		}
 	}
 	clean := make(map[string]any, len(fields))
 	for key, item := range fields {
-		if r.isSecret(key) || (namesSecret && strings.EqualFold(key, "value")) {
+		if r.isSecret(key) || (namesSecret && slices.Contains(holders, strings.ToLower(key))) {
 			clean[key] = conceal(item)
 		} else {
 			clean[key] = r.value(item)

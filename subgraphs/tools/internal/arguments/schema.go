@@ -43,18 +43,54 @@ func Compile(text graph.JSON) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	root := withoutNulls(document.value)
+	compiled, err := compileAs(jsonschema.Draft2020, root)
+	if err != nil {
+		// The draft before it differs in little but that items may be a list, as older generators write a tuple.
+		var older error
+		if compiled, older = compileAs(jsonschema.Draft2019, root); older != nil {
+			return nil, explain(err)
+		}
+	}
+	return &Schema{compiled, markedSecret(root)}, nil
+}
+
+func compileAs(draft *jsonschema.Draft, root any) (*jsonschema.Schema, error) {
 	compiler := jsonschema.NewCompiler()
-	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.DefaultDraft(draft)
 	compiler.UseLoader(noLoader{})
 	compiler.UseRegexpEngine(compilePattern)
-	if err := compiler.AddResource(location, document.value); err != nil {
-		return nil, explain(err)
+	if err := compiler.AddResource(location, root); err != nil {
+		return nil, err
 	}
-	compiled, err := compiler.Compile(location)
-	if err != nil {
-		return nil, explain(err)
+	return compiler.Compile(location)
+}
+
+// withoutNulls drops the keywords that are null, which is how many serializers write an absent one.
+func withoutNulls(schema any) any {
+	switch schema := schema.(type) {
+	case []any:
+		for _, item := range schema {
+			withoutNulls(item)
+		}
+	case map[string]any:
+		for keyword, value := range schema {
+			named, _ := value.(map[string]any)
+			switch {
+			case keyword == "const", keyword == "default":
+			case value == nil:
+				delete(schema, keyword)
+			case keyword == "enum", keyword == "examples":
+			case slices.Contains([]string{"properties", "patternProperties", "$defs", "definitions", "dependentSchemas"}, keyword):
+				for _, inner := range named {
+					withoutNulls(inner)
+				}
+			default:
+				withoutNulls(value)
+			}
+		}
 	}
-	return &Schema{compiled, markedSecret(document.value)}, nil
+	return schema
 }
 
 func explain(err error) error {

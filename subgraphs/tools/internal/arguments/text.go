@@ -2,51 +2,76 @@ package arguments
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
-// word is one word of a shell command, with nothing in it that a shell would run. Redaction inside
-// text takes no more than this, so that it cannot hide a command from the approver.
-const word = "[^\\s\"'`;&|<>()$]+"
+// couldRun follows Redacted where what was cut is a secret in one language and a command in another.
+const couldRun = "[cut text could run]"
 
-// secretForms find secrets inside a line of text. A pattern's two groups are what stays in front
-// and behind. Searching is slow, so it is tried only on a line with one of its hints, in any case.
-var secretForms = []struct {
-	hints   []string
-	pattern *regexp.Regexp
-}{
-	{
-		[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "npm_", "sk-", "k_live_", "k_test_", "akia", "asia", "aiza", "eyj"},
-		regexp.MustCompile(`()\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|npm_\w{30,}|` +
-			`sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)()`),
-	},
-	{[]string{"authorization"}, regexp.MustCompile(`(?i)(\bauthorization["']?\s*[:=]\s*["']?(?:basic|bearer|token) +)[\w.~+/=-]+()`)},
-	{[]string{"bearer "}, regexp.MustCompile(`(\bBearer +)[\w.~+/=-]{16,}()`)},
-	{
-		[]string{"passw", "pwd", "secret", "token", "key", "sig="},
-		regexp.MustCompile(`(?i)((?:password|passwd|\bpwd|secret|token|(?:api|access|account|secret|private)[_-]?key|\bsig)` +
-			`(?:=["']?|["']\s*:\s*["']))` + word + `()`),
-	},
-	{[]string{"--"}, regexp.MustCompile(`(?i)(--[\w-]*(?:password|token|secret|api-key) +["']?)` + word + `()`)},
-	{[]string{"://"}, regexp.MustCompile("(://[^\\s/:@]*:)[^\\s/\"'`;&|<>()]+(@)")},
-}
+// shellSyntax is what lets a shell take text for more than one word of data.
+const shellSyntax = ";&|<>`\n"
 
-var privateKey = regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\s|\\n)*)(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n)+)*[A-Za-z0-9+/=]+`)
+var (
+	privateKey = regexp.MustCompile(`(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)*)(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n)+)*[A-Za-z0-9+/=]+`)
+	userInfo   = regexp.MustCompile(`(://[^\s/:@"']*:)([^\s/"]+)(@[\w\[])`)
+	curlUser   = regexp.MustCompile(`(\bcurl\b[^\n;|&]*\s(?:-u|--user)[ =]?)(?:('[^':\n]*:)[^'\n]+|("[^":\n]*:)[^"\n$` + "`" + `]+|([\w.@-]*:)[^\s"';&|<>()$` + "`" + `]+)`)
+	element    = regexp.MustCompile(`<([\w:.-]+)>([^<\n]+)</`)
+)
 
-func redactText(text string) string {
+// text replaces the secrets inside a string.
+func (r redactor) text(text string) string {
 	if strings.Contains(text, "PRIVATE KEY") {
 		text = privateKey.ReplaceAllString(text, "${1}"+Redacted)
 	}
-	var clean strings.Builder
-	for line := range strings.Lines(text) {
-		lower := strings.ToLower(line)
-		for _, form := range secretForms {
-			if slices.ContainsFunc(form.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-				line = form.pattern.ReplaceAllString(line, "${1}"+Redacted+"${2}")
-			}
-		}
-		clean.WriteString(line)
+	if strings.Contains(text, "://") {
+		text = replaceGroups(userInfo, text, func(part []string) string { return part[1] + cut(part[2], true, true) + part[3] })
 	}
-	return clean.String()
+	if strings.Contains(text, "curl") {
+		text = curlUser.ReplaceAllString(text, "${1}${2}${3}${4}"+Redacted)
+	}
+	if strings.Contains(text, "</") {
+		text = replaceGroups(element, text, func(part []string) string {
+			if !r.isSecret(part[1]) {
+				return part[0]
+			}
+			return "<" + part[1] + ">" + cut(part[2], true, true) + "</"
+		})
+	}
+	return withoutTokens(r.assignments(text))
+}
+
+func replaceGroups(pattern *regexp.Regexp, text string, replace func(groups []string) string) string {
+	return pattern.ReplaceAllStringFunc(text, func(match string) string { return replace(pattern.FindStringSubmatch(match)) })
+}
+
+var (
+	substitution = regexp.MustCompile("\\$\\((?:[^()]|\\([^()]*\\))*\\)|\\$\\{\\{[^{}]*\\}\\}|\\$\\{\\w+\\}|`[^`]*`")
+	variable     = regexp.MustCompile(`^(?:\$(?:env:)?[A-Z_][A-Z0-9_]*|%[A-Z_][A-Z0-9_]*%|\{\{ ?[\w. |]+ ?\}\})$`)
+)
+
+// cut returns what stands in for a value. If a shell expands it, its substitutions stay. It is bare unless it is surely inside quotes.
+func cut(value string, expands, bare bool) string {
+	if value == "" || (expands && variable.MatchString(value)) {
+		return value
+	}
+	if at := substitution.FindAllStringIndex(value, -1); expands && at != nil {
+		var shown strings.Builder
+		done := 0
+		for _, span := range at {
+			shown.WriteString(cutWhole(value[done:span[0]], true, bare) + value[span[0]:span[1]])
+			done = span[1]
+		}
+		return shown.String() + cutWhole(value[done:], true, bare)
+	}
+	return cutWhole(value, expands, bare)
+}
+
+func cutWhole(value string, expands, bare bool) string {
+	switch {
+	case value == "":
+		return ""
+	case bare && strings.ContainsAny(value, shellSyntax), (bare || expands) && strings.Contains(value, "$("):
+		return Redacted + couldRun
+	}
+	return Redacted
 }

@@ -2,6 +2,8 @@ package domain
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/rungraph/rungraph/graph"
@@ -82,11 +84,16 @@ type ToolImportMcpInput struct {
 	McpServerID, Version, ReleaseID string
 	ToolsList                       graph.JSON
 	Policy                          *ToolPolicyInput
+	SkipInvalid                     *bool
 }
+
+// SkippedTool is an entry that an import left out.
+type SkippedTool struct{ Name, Reason string }
 
 // Import is the tools of a list, each once and in its order.
 type Import struct {
 	Registrations []Registration
+	Skipped       []*SkippedTool
 	// NextCursor is set if the server has more.
 	NextCursor *string
 }
@@ -106,12 +113,26 @@ func (in *ToolImportMcpInput) Import() (*Import, error) {
 		return nil, err
 	}
 
-	imported := &Import{NextCursor: unlessEmpty(list.NextCursor)}
+	imported := &Import{NextCursor: list.NextCursor, Skipped: []*SkippedTool{}}
 	seen := map[string]Registration{}
-	for _, listed := range list.Tools {
+	for i, listed := range list.Tools {
 		name := rule.Quote(listed.Name)
 		registration, err := fromMCP(template, listed)
-		if !check.That(err == nil, field, "has the tool %s, whose %v", name, err) {
+		// The protocol allows a name that is too long for our column, so that is no fault of the list.
+		tooLong := rule.Length(in.McpServerID+"/"+listed.Name) > ToolIDLength
+		switch {
+		case err == nil:
+		case tooLong || (in.SkipInvalid != nil && *in.SkipInvalid):
+			imported.Skipped = append(imported.Skipped, &SkippedTool{rule.Shorten(listed.Name, titleLength), err.Error()})
+			continue
+		case listed.Problem != "":
+			place := fmt.Sprintf("number %d", i+1)
+			if listed.Name != "" {
+				place += " (" + name + ")"
+			}
+			return nil, rule.Refuse(rule.Invalid, field, "toolsList has a malformed tool, %s: %s", place, listed.Problem)
+		default:
+			check.That(false, field, "has the tool %s, whose %v", name, err)
 			continue
 		}
 		// Pages overlap when the server's list changes between them, or when one is saved twice.
@@ -127,6 +148,9 @@ func (in *ToolImportMcpInput) Import() (*Import, error) {
 }
 
 func fromMCP(tool Tool, listed mcp.Tool) (Registration, error) {
+	if listed.Problem != "" {
+		return Registration{}, errors.New(listed.Problem)
+	}
 	tool.ToolID, tool.SideEffectClass = *tool.McpServerID+"/"+listed.Name, classOf(listed.Annotations)
 	var check rule.Check
 	if check.Name("name", listed.Name, ToolIDLength) {

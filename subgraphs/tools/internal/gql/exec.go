@@ -1317,6 +1317,8 @@ input ToolImportMcpInput {
   releaseId: ID!
   "A ` + "`" + `tools/list` + "`" + ` result, the JSON-RPC response around it, a list of such pages or of tools, or a string with the text of a file that holds any of these."
   toolsList: JSON!
+  "Leaves out the tools that cannot be read, and lists them in ` + "`" + `skipped` + "`" + `. By default one such tool refuses the import."
+  skipInvalid: Boolean
   "The rules for calls to each of the tools."
   policy: ToolPolicyInput
   "Why, for the history."
@@ -1401,10 +1403,20 @@ type ToolImportPayload {
   tools: [Tool!]
   "How many of them are new."
   addedCount: Int
-  "Set if the server has more tools: ask it for the page at this cursor, and import that too."
+  "The tools that were left out. One whose id would be too long always is."
+  skipped: [SkippedTool!]
+  "Set, perhaps to an empty string, if the server has more tools: ask it for the page at this cursor, and import that too."
   nextCursor: String
   "Why the import was refused. Empty if it was not."
   userErrors: [UserError!]!
+}
+
+"A tool that an import left out."
+type SkippedTool {
+  "Its name in the list. Empty if it had none."
+  name: String!
+  "What is wrong with it."
+  reason: String!
 }
 `, BuiltIn: false},
 	{Name: "connections.graphqls", Input: sourceData("connections.graphqls"), BuiltIn: false},
@@ -1781,6 +1793,16 @@ func (ec *executionContext) childFields_SandboxLimits(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type SandboxLimits", field.Name)
 }
 
+func (ec *executionContext) childFields_SkippedTool(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_SkippedTool_name(ctx, field)
+	case "reason":
+		return ec.fieldContext_SkippedTool_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SkippedTool", field.Name)
+}
+
 func (ec *executionContext) childFields_Tool(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "toolId":
@@ -1901,6 +1923,8 @@ func (ec *executionContext) childFields_ToolImportPayload(ctx context.Context, f
 		return ec.fieldContext_ToolImportPayload_tools(ctx, field)
 	case "addedCount":
 		return ec.fieldContext_ToolImportPayload_addedCount(ctx, field)
+	case "skipped":
+		return ec.fieldContext_ToolImportPayload_skipped(ctx, field)
 	case "nextCursor":
 		return ec.fieldContext_ToolImportPayload_nextCursor(ctx, field)
 	case "userErrors":
@@ -7002,6 +7026,52 @@ func (ec *executionContext) fieldContext_SandboxLimits_network(_ context.Context
 	return graphql.NewScalarFieldContext("SandboxLimits", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _SkippedTool_name(ctx context.Context, field graphql.CollectedField, obj *domain.SkippedTool) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkippedTool_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkippedTool_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkippedTool", field, false, false, "String")
+}
+
+func (ec *executionContext) _SkippedTool_reason(ctx context.Context, field graphql.CollectedField, obj *domain.SkippedTool) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SkippedTool_reason(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reason, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SkippedTool_reason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SkippedTool", field, false, false, "String")
+}
+
 func (ec *executionContext) _Subscription_toolsFeed(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
 	return graphql.ResolveFieldStream(
 		ctx,
@@ -8197,6 +8267,38 @@ func (ec *executionContext) _ToolImportPayload_addedCount(ctx context.Context, f
 }
 func (ec *executionContext) fieldContext_ToolImportPayload_addedCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ToolImportPayload", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ToolImportPayload_skipped(ctx context.Context, field graphql.CollectedField, obj *ToolImportPayload) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolImportPayload_skipped(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Skipped, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.SkippedTool) graphql.Marshaler {
+			return ec.marshalOSkippedTool2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSkippedToolᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolImportPayload_skipped(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolImportPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SkippedTool(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _ToolImportPayload_nextCursor(ctx context.Context, field graphql.CollectedField, obj *ToolImportPayload) (ret graphql.Marshaler) {
@@ -11811,7 +11913,7 @@ func (ec *executionContext) unmarshalInputToolImportMcpInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"mcpServerId", "version", "releaseId", "toolsList", "policy", "reason", "idempotencyKey"}
+	fieldsInOrder := [...]string{"mcpServerId", "version", "releaseId", "toolsList", "skipInvalid", "policy", "reason", "idempotencyKey"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -11846,6 +11948,13 @@ func (ec *executionContext) unmarshalInputToolImportMcpInput(ctx context.Context
 				return it, err
 			}
 			it.ToolsList = data
+		case "skipInvalid":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("skipInvalid"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SkipInvalid = data
 		case "policy":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("policy"))
 			data, err := ec.unmarshalOToolPolicyInput2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolPolicyInput(ctx, v)
@@ -13654,6 +13763,44 @@ func (ec *executionContext) _SandboxLimits(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var skippedToolImplementors = []string{"SkippedTool"}
+
+func (ec *executionContext) _SkippedTool(ctx context.Context, sel ast.SelectionSet, obj *domain.SkippedTool) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, skippedToolImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SkippedTool")
+		case "name":
+			out.Values[i] = ec._SkippedTool_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reason":
+			out.Values[i] = ec._SkippedTool_reason(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var subscriptionImplementors = []string{"Subscription"}
 
 func (ec *executionContext) _Subscription(ctx context.Context, sel ast.SelectionSet) func(ctx context.Context) graphql.Marshaler {
@@ -14050,6 +14197,11 @@ func (ec *executionContext) _ToolImportPayload(ctx context.Context, sel ast.Sele
 			}
 		case "addedCount":
 			out.Values[i] = ec._ToolImportPayload_addedCount(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "skipped":
+			out.Values[i] = ec._ToolImportPayload_skipped(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -15532,6 +15684,14 @@ func (ec *executionContext) marshalNSideEffectClass2githubᚗcomᚋseedᚑe82208
 	return res
 }
 
+func (ec *executionContext) marshalNSkippedTool2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSkippedTool(ctx context.Context, sel ast.SelectionSet, v *domain.SkippedTool) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SkippedTool!")
+		return graphql.Null
+	}
+	return ec._SkippedTool(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -16627,6 +16787,23 @@ func (ec *executionContext) marshalOSideEffectClass2ᚕgithubᚗcomᚋseedᚑe82
 	}
 	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNSideEffectClass2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSideEffectClass(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalOSkippedTool2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSkippedToolᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.SkippedTool) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNSkippedTool2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSkippedTool(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

@@ -29,7 +29,9 @@ type ToolImportPayload struct {
 	Tools []*domain.Tool `json:"tools,omitempty"`
 	// How many of them are new.
 	AddedCount *int `json:"addedCount,omitempty"`
-	// Set if the server has more tools: ask it for the page at this cursor, and import that too.
+	// The tools that were left out. One whose id would be too long always is.
+	Skipped []*domain.SkippedTool `json:"skipped,omitempty"`
+	// Set, perhaps to an empty string, if the server has more tools: ask it for the page at this cursor, and import that too.
 	NextCursor *string `json:"nextCursor,omitempty"`
 	// Why the import was refused. Empty if it was not.
 	UserErrors []*rule.UserError `json:"userErrors"`

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/rungraph/rungraph/graph"
@@ -18,6 +20,8 @@ type Tool struct {
 	Name, Title, Description string
 	InputSchema              json.RawMessage
 	Annotations              Annotations
+	// Problem says why the entry is no tool. It is empty if it is one.
+	Problem string `json:"-"`
 }
 
 // Annotations is what a server says of a tool's effects. Where it says nothing, the protocol
@@ -35,8 +39,8 @@ func (a Annotations) Destructive() bool { return a.DestructiveHint == nil || *a.
 // List is the tools of one or more pages.
 type List struct {
 	Tools []Tool
-	// NextCursor is set if every page says that another follows, so that the last is not among them.
-	NextCursor string
+	// NextCursor is set if every page says that another follows, so that the last is not among them. A cursor may be empty.
+	NextCursor *string
 
 	pages    int
 	complete bool
@@ -46,7 +50,8 @@ type List struct {
 type message struct {
 	Result, Error, Tools, InputSchema json.RawMessage
 	Method, ProtocolVersion           string
-	NextCursor                        string
+	NextCursor                        *string
+	SnakeCursor                       *string `json:"next_cursor"`
 }
 
 // maxWrapping bounds the lists, responses and strings that may lie around a page.
@@ -63,7 +68,7 @@ func Parse(text graph.JSON) (*List, error) {
 		return nil, errNoList
 	}
 	if list.complete {
-		list.NextCursor = ""
+		list.NextCursor = nil
 	}
 	return list, nil
 }
@@ -109,7 +114,8 @@ func (l *List) addObject(value json.RawMessage, depth int) error {
 	case given(m.Tools):
 		return l.addPage(m)
 	case given(m.InputSchema):
-		return l.addTool(value)
+		l.Tools = append(l.Tools, toolOf(value))
+		return nil
 	case m.Method != "" || m.ProtocolVersion != "":
 		return nil // a saved session also holds requests, notifications and the answer to initialize
 	}
@@ -124,35 +130,46 @@ func (l *List) addPage(page message) error {
 		return errors.New(`is malformed: "tools" must be a list`)
 	}
 	l.pages++
-	l.NextCursor, l.complete = page.NextCursor, l.complete || page.NextCursor == ""
+	l.NextCursor, l.complete = cmp.Or(page.NextCursor, page.SnakeCursor), l.complete || cmp.Or(page.NextCursor, page.SnakeCursor) == nil
 	for _, tool := range tools {
-		if err := l.addTool(tool); err != nil {
-			return err
-		}
+		l.Tools = append(l.Tools, toolOf(tool))
 	}
 	return nil
 }
 
-func (l *List) addTool(value json.RawMessage) error {
-	var tool Tool
-	var problem string
+func toolOf(value json.RawMessage) (tool Tool) {
 	switch err := json.Unmarshal(value, &tool); {
 	case err != nil:
-		problem = mismatch(err)
+		tool.Problem = mismatch(err) + DepthHint(string(value))
+	case misspelled(value) != "":
+		tool.Problem = fmt.Sprintf("it has %s, which the protocol spells in camel case; in Python, dump it with by_alias=True", misspelled(value))
 	case tool.Name == "":
-		problem = "it has no name"
+		tool.Problem = "it has no name"
 	case !bytes.HasPrefix(tool.InputSchema, []byte("{")):
-		problem = "it needs an inputSchema that is an object"
-	default:
-		tool.Title = cmp.Or(tool.Title, tool.Annotations.Title)
-		l.Tools = append(l.Tools, tool)
-		return nil
+		tool.Problem = "it needs an inputSchema that is an object" + DepthHint(string(value))
 	}
-	place := fmt.Sprintf("number %d", len(l.Tools)+1)
-	if tool.Name != "" {
-		place += fmt.Sprintf(" (%q)", tool.Name)
+	tool.Title = cmp.Or(tool.Title, tool.Annotations.Title)
+	return tool
+}
+
+// misspelled returns a key that would be passed over, so that the tool would be taken for another kind than it is.
+func misspelled(value json.RawMessage) string {
+	var tool struct {
+		InputSchema json.RawMessage `json:"input_schema"`
+		Annotations map[string]json.RawMessage
 	}
-	return fmt.Errorf("has a malformed tool, %s: %s%s", place, problem, DepthHint(string(value)))
+	_ = json.Unmarshal(value, &tool) // it has been read once already
+	bare := strings.NewReplacer("_", "", "-", "")
+	for _, key := range slices.Sorted(maps.Keys(tool.Annotations)) {
+		known := slices.Contains([]string{"readonlyhint", "destructivehint", "idempotenthint"}, strings.ToLower(bare.Replace(key)))
+		if known && bare.Replace(key) != key && given(tool.Annotations[key]) {
+			return key
+		}
+	}
+	if given(tool.InputSchema) {
+		return "input_schema"
+	}
+	return ""
 }
 
 // DepthHint names the cause, to follow an error, if JSON has the marks of a well-known mishap.

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -35,15 +36,15 @@ var forms = map[string]string{
 func TestEveryFormGivesTheSameList(t *testing.T) {
 	for name, text := range forms {
 		list, err := Parse(graph.JSON(text))
-		if err != nil || len(list.Tools) != 2 || list.Tools[0].Name != "a" || list.Tools[1].Name != "b" || list.NextCursor != "" {
+		if err != nil || len(list.Tools) != 2 || list.Tools[0].Name != "a" || list.Tools[1].Name != "b" || list.NextCursor != nil {
 			t.Errorf("%s: got %+v, %v", name, list, err)
 		}
 	}
 }
 
 func TestNextCursorIsKeptUntilTheLastPageIsSeen(t *testing.T) {
-	for text, want := range map[string]string{firstPage: "2", `[` + lastPage + `, ` + firstPage + `]`: ""} {
-		if list, err := Parse(graph.JSON(text)); err != nil || list.NextCursor != want {
+	for text, want := range map[string]graph.JSON{firstPage: `"2"`, `{"tools": [], "nextCursor": ""}`: `""`, `[` + lastPage + `, ` + firstPage + `]`: "null"} {
+		if list, err := Parse(graph.JSON(text)); err != nil || graph.EncodeJSON(list.NextCursor) != want {
 			t.Errorf("%s: got %+v, %v", text, list, err)
 		}
 	}
@@ -55,11 +56,11 @@ func TestErrorsNameTheCause(t *testing.T) {
 		`[]`:                   `an object with "tools"`,
 		`7`:                    `an object with "tools"`,
 		`{"tools": {}}`:        `"tools" must be a list`,
-		`{"tools": [7]}`:       "number 1: it must be an object, not a JSON number",
-		`{"tools": [{}]}`:      "number 1: it has no name",
+		`{"tools": [7]}`:       "it must be an object, not a JSON number",
+		`{"tools": [{}]}`:      "it has no name",
 		`{"tools": ["@{a=}"]}`: "-Depth 100",
 		`{"error": {"code": -32601, "message": "Method not found"}}`: "the server's error, not its tools: Method not found",
-		`{"tools": [` + toolA + `, {"name": "b"}]}`:                  `number 2 ("b"): it needs an inputSchema`,
+		`{"tools": [` + toolA + `, {"name": "b"}]}`:                  `it needs an inputSchema`,
 		`{"tools": [{"annotations": {"readOnlyHint": "true"}}]}`:     "annotations.readOnlyHint must be true or false, not a JSON string",
 		saved(" \n"):                         "is empty",
 		saved(whole[:20]):                    "cut short",
@@ -69,7 +70,11 @@ func TestErrorsNameTheCause(t *testing.T) {
 		saved("{\n\"tools\": [],\n}"):        "line 3: invalid character '}'",
 		saved("ï»¿" + whole):                 "Windows-1252",
 	} {
-		if _, err := Parse(graph.JSON(text)); err == nil || !strings.Contains(err.Error(), want) {
+		list, err := Parse(graph.JSON(text))
+		if err == nil {
+			err = errors.New(list.Tools[len(list.Tools)-1].Problem)
+		}
+		if !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", text, err, want)
 		}
 	}
@@ -86,7 +91,7 @@ func FuzzParse(f *testing.F) {
 				continue
 			}
 			for _, tool := range list.Tools {
-				if tool.Name == "" || len(tool.InputSchema) == 0 {
+				if tool.Problem == "" && (tool.Name == "" || len(tool.InputSchema) == 0) {
 					t.Errorf("%s gave the tool %+v", form, tool)
 				}
 			}

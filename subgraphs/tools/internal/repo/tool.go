@@ -30,14 +30,14 @@ func (r Repo) Register(ctx context.Context, in *domain.ToolRegisterInput) (*doma
 	return registered.Tools[0], nil
 }
 
-// Import adds an MCP server's tools, and also returns the cursor of the page that is still to come.
-func (r Repo) Import(ctx context.Context, in *domain.ToolImportMcpInput) (*Registered, *string, error) {
+// Import adds an MCP server's tools, and also returns what the list held.
+func (r Repo) Import(ctx context.Context, in *domain.ToolImportMcpInput) (*Registered, *domain.Import, error) {
 	imported, err := in.Import()
 	if err != nil {
 		return nil, nil, err
 	}
 	registered, err := r.register(ctx, command.SubjectOf("server", in.McpServerID), imported.Registrations...)
-	return registered, imported.NextCursor, err
+	return registered, imported, err
 }
 
 func (r Repo) register(ctx context.Context, subject command.Subject, wanted ...domain.Registration) (*Registered, error) {

@@ -101,10 +101,10 @@ func (m mutation) ToolHealthReport(ctx context.Context, toolID, version string, 
 }
 
 func (m mutation) ToolImportMcp(ctx context.Context, input domain.ToolImportMcpInput) (*gql.ToolImportPayload, error) {
-	registered, nextCursor, err := m.repo.Import(ctx, &input)
+	registered, imported, err := m.repo.Import(ctx, &input)
 	if err != nil {
 		refusals, err := command.UserErrors(err)
 		return &gql.ToolImportPayload{UserErrors: refusals}, err
 	}
-	return &gql.ToolImportPayload{Tools: registered.Tools, AddedCount: &registered.Added, NextCursor: nextCursor}, nil
+	return &gql.ToolImportPayload{Tools: registered.Tools, AddedCount: &registered.Added, Skipped: imported.Skipped, NextCursor: imported.NextCursor}, nil
 }
