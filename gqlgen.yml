@@ -1,4 +1,4 @@
-# What the five subgraphs share. `make generate` adds each one's schema, bindings and output paths.
+# What the subgraphs share. `make generate` adds each one's schema, bindings and output paths.
 
 federation:
   version: 2

@@ -1,4 +1,4 @@
-// Command rungraph serves five federated GraphQL subgraphs, their gateway and a dashboard.
+// Command rungraph serves federated GraphQL subgraphs, their gateway and a dashboard.
 package main
 
 import (

@@ -20,6 +20,7 @@ type Caller struct {
 	Tenant  string
 	Subject string
 	Roles   []Role
+	Reach
 	// Service is set for another service's background work.
 	Service bool
 }

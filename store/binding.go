@@ -14,6 +14,7 @@ import (
 	"github.com/uptrace/bun/dialect/sqlitedialect"
 	"github.com/uptrace/bun/schema"
 
+	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
@@ -90,6 +91,7 @@ type table struct {
 	keyNames []string
 	// fingerprint is that of a query for all rows.
 	fingerprint string
+	ownership   graph.Ownership
 }
 
 // column is a struct field with the column that it maps to.
@@ -110,6 +112,9 @@ func (b *binding) OnTable(model *schema.Table) {
 	t := &table{Table: b.schema.Table(name), byName: map[string]*column{}, fingerprint: name + " " + model.Type.Name()}
 	if t.Table == nil {
 		panic(fmt.Sprintf("store: %s has no table %s", b.service, name))
+	}
+	if owned, ok := row.(interface{ Ownership() graph.Ownership }); ok {
+		t.ownership = owned.Ownership()
 	}
 	t.absent = b.config.Attach && !t.Specified()
 	model.Name, model.Alias, model.SQLAlias = name, name, schema.Safe(quote(name))

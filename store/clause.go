@@ -29,11 +29,14 @@ type clauses struct {
 	alias string
 }
 
-// where is the scope's tenant test and the conditions. Every statement's WHERE comes from here.
+// where is the scope's tests of tenant and reach, and the conditions. Every statement's WHERE comes from here.
 func (c clauses) where(conds []Cond) string {
 	var terms []string
 	if !c.scope.everyTenant {
 		terms = append(terms, c.tenantTest())
+	}
+	if c.scope.reach.Narrow() {
+		terms = append(terms, c.reachTest())
 	}
 	for _, cond := range flatten(conds) {
 		terms = append(terms, c.cond(cond))
@@ -89,7 +92,8 @@ func (c clauses) operand(column *column) string {
 // could not hold such a value, which then matches no row.
 func (c clauses) comparand(column *column, value any) (text string, ok bool) {
 	if t, isTime := value.(time.Time); isTime && c.name == ddl.SQLite {
-		return "CAST('" + strconv.FormatInt(t.Unix()*1e7+int64(t.Nanosecond()/100), 10) + "' AS INTEGER)", true
+		// The plus takes away the cast's affinity, with which an index on an expression is not searched.
+		return "+CAST('" + strconv.FormatInt(t.Unix()*1e7+int64(t.Nanosecond()/100), 10) + "' AS INTEGER)", true
 	}
 	if v := reflect.ValueOf(value); v.Kind() == reflect.String {
 		if column.Type == ddl.GUID {
@@ -200,7 +204,7 @@ func (c clauses) prefix(operand, prefix string) string {
 func (c clauses) link(cond Cond) string {
 	inner := clauses{c.binding, c.binding.table(cond.other), c.scope, c.alias + "linked"}
 	if inner.table.absent {
-		return map[operator]string{opLinked: never, opUnlinked: always}[cond.op]
+		return map[operator]string{opLinked: never, opChild: never, opUnlinked: always}[cond.op]
 	}
 	from := " FROM " + c.tableName(inner.table.Name) + " AS " + quote(inner.alias) + " WHERE " + inner.where(cond.parts)
 	own, other := c.table.column(cond.column), inner.table.column(cond.otherColumn)

@@ -31,6 +31,8 @@ const (
 	opNot      operator = "NOT"
 	opLinked   operator = "linked"
 	opUnlinked operator = "unlinked"
+	// opChild is opLinked for one row by its key, and never what a statement starts from.
+	opChild operator = "child"
 	// opParent compares a column with one of the batch's keys, which otherColumn names.
 	opParent operator = "parent"
 )

@@ -2,6 +2,8 @@ package store
 
 import (
 	"time"
+
+	"github.com/rungraph/rungraph/graph"
 )
 
 // Scope is the rows that a query can see: one tenant's, inside or outside a transaction.
@@ -13,6 +15,8 @@ type Scope struct {
 	tx          *session
 	meter       func(bytes int) error
 	omitted     []string
+	reach       graph.Reach
+	owning      bool
 }
 
 // Reader is a Scope or a *Tx.

@@ -47,6 +47,8 @@ func writeConnections(root, sdl string) error {
 		from, sharing := path.Join(root, "internal/domain"), ""
 		if node == "HistoryEntry" {
 			from, sharing = "subgraphs/internal/command", " @shareable"
+		} else if node == "Run" {
+			from = "subgraphs/internal/entity"
 		}
 		fmt.Fprintf(&types, connectionSDL, node, sharing)
 		fmt.Fprintf(&imports, "%q\n", path.Join(module, from)) // format.Source drops repeats

@@ -60,3 +60,6 @@ type Purged struct {
 	Kind string
 	Rows int
 }
+
+// Specified reports whether the service is one of the five whose tables are specified. A deployment may lack any other.
+func (s Service) Specified() bool { return len(s.Rows) > 0 }

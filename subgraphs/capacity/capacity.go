@@ -11,6 +11,7 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/resolver"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/seed"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
 )
 
@@ -34,9 +35,14 @@ func open(env service.Env) (*service.Instance, error) {
 	if err := policy.Check(); err != nil {
 		return nil, fmt.Errorf("the capacity settings: %w", err)
 	}
-	r := repo.New(env.DB, policy)
+	r, lease := repo.New(env.DB, policy), command.On[domain.CapacityLease]("lease")
 	return engine.Open(env, engine.Parts{
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
-		Feed:   r.Feed, Jobs: r.Jobs(), Gauges: r.Gauges(),
+		Feed:   r.Feed, Jobs: r.Jobs(), Gauges: r.Gauges(), OnStop: r.StopRun,
+		Guards: command.Guards{
+			"leaseRequest": command.Creating, "leaseRenew": lease, "leaseRevoke": lease,
+			"leaseRelease": lease.AlsoAfterTheEnd(), "leaseCancel": lease.AlsoAfterTheEnd(),
+			"quotaSet": command.Creating, "quotaDelete": command.On[domain.Quota]("quota"),
+		},
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/compute/internal/repo"
 	"github.com/rungraph/rungraph/subgraphs/compute/internal/resolver"
 	"github.com/rungraph/rungraph/subgraphs/compute/internal/seed"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 )
@@ -38,5 +39,6 @@ func open(env service.Env) (*service.Instance, error) {
 	return engine.Open(env, engine.Parts{
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
 		Feed:   feed.New(env.DB, feed.Types{"pool": "ComputePool", "placement": "Placement"}),
+		Guards: command.Guards{"placementDecide": command.Creating},
 	})
 }

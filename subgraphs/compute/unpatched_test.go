@@ -218,7 +218,7 @@ func gqlgenClient(t *testing.T, g *subgraphtest.Subgraph) func(string) *gqltest.
 	})
 	return func(query string) *gqltest.Response {
 		caller := &graph.Caller{Tenant: "acme", Subject: "admin-1", Roles: []graph.Role{graph.RoleAdmin}}
-		ctx := graphql.StartOperationTrace(load.With(command.WithCaller(t.Context(), caller, needs), g.DB.Tenant("acme")))
+		ctx := graphql.StartOperationTrace(load.With(command.WithCaller(t.Context(), caller, command.Rules{Needs: needs}), g.DB.Tenant("acme")))
 		operation, errs := run.CreateOperationContext(ctx, &graphql.RawParams{Query: query})
 		if errs != nil {
 			t.Fatal(errs)

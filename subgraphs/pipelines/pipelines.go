@@ -7,6 +7,7 @@ import (
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/domain"
@@ -38,6 +39,7 @@ func open(env service.Env) (*service.Instance, error) {
 		return nil, err
 	}
 	return engine.Open(env, engine.Parts{
+		Guards: guards(),
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(repo.Repo{DB: env.DB})}),
 		Feed: feed.New(env.DB, feed.Types{
 			"proposal": "ChangeProposal", "pipelineRun": "PipelineRun", "webhookEndpoint": "WebhookEndpoint", "webhookDelivery": "WebhookDelivery",
@@ -45,4 +47,16 @@ func open(env service.Env) (*service.Instance, error) {
 		Jobs:   []job.Job{hooks.Counting()},
 		Routes: map[string]http.Handler{webhook.Route: hooks},
 	})
+}
+
+// guards leaves out the endpoints' mutations, since an endpoint's deliveries can reach any of the tenant's proposals.
+func guards() command.Guards {
+	guards := command.Guards{
+		"proposalCreate": command.Creating, "pipelineRunReport": command.Creating,
+		"pipelineResultReport": command.On[domain.PipelineRun]("pipeline run"),
+	}
+	for _, verb := range []string{"CommitsReport", "PullRequestReport", "Review", "MarkDraft", "MarkReady", "Close", "Reopen", "Merge"} {
+		guards["proposal"+verb] = command.On[domain.ChangeProposal]("proposal")
+	}
+	return guards
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/store"
+	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
@@ -36,11 +37,18 @@ func open(env service.Env) (*service.Instance, error) {
 	if err := env.Settings(&settings); err != nil {
 		return nil, err
 	}
-	r := repo.New(env.DB)
+	r, call := repo.New(env.DB), command.On[domain.ToolInvocation]("invocation")
+	r.Peers = env.Peers
 	parts := engine.Parts{
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
 		Feed:   feed.New(env.DB, feed.Types{"tool": "Tool", "invocation": "ToolInvocation", "sandbox": "SandboxLease"}),
-		Jobs:   []job.Job{r.TimingOut()},
+		Jobs:   []job.Job{r.TimingOut()}, OnStop: r.StopRun,
+		Guards: command.Guards{
+			"invocationRequest": command.Creating, "invocationStart": call,
+			"invocationComplete": call.AlsoAfterTheEnd(), "invocationCancel": call.AlsoAfterTheEnd(),
+			"invocationApprove": call, "invocationDeny": call, "invocationReconcile": call, "invocationAuditAttach": call,
+			"sandboxLeaseRelease": command.On[domain.SandboxLease]("sandbox lease"),
+		},
 	}
 	if settings.OutageGrace > 0 {
 		parts.Jobs = append(parts.Jobs, r.GivingGrace(settings.OutageGrace))

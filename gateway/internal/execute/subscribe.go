@@ -54,7 +54,7 @@ func (e *Executor) Subscribe(ctx context.Context, p *plan.Plan, request Request,
 
 func (e *Executor) audienceOf(client *wire.Request) (a audience) {
 	if identity := client.Identity; identity != nil {
-		a.peers = fmt.Sprintf("%q %q %q", identity.Tenant, identity.Roles, identity.Scopes)
+		a.peers = fmt.Sprintf("%q %q %q %q %#v", identity.Tenant, identity.Roles, identity.Scopes, identity.Run, identity.Projects)
 		a.caller = fmt.Sprintf("%s %q", a.peers, identity.Subject)
 	}
 	for _, name := range e.forward {

@@ -15,17 +15,18 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/compute"
 	"github.com/rungraph/rungraph/subgraphs/pipelines"
 	"github.com/rungraph/rungraph/subgraphs/rollouts"
+	"github.com/rungraph/rungraph/subgraphs/runs"
 	"github.com/rungraph/rungraph/subgraphs/tools"
 )
 
-// All returns the services, in the order in which a run meets them.
+// All returns the services, first the specified ones in the order in which a run meets them.
 func All() []service.Service {
-	return []service.Service{capacity.New(), compute.New(), tools.New(), pipelines.New(), rollouts.New()}
+	return []service.Service{capacity.New(), compute.New(), tools.New(), pipelines.New(), rollouts.New(), runs.New()}
 }
 
-// Seed fills every service's tables, which must be empty, with that many runs of history ending at
+// Seed fills every service's tables, which must be empty, with count runs of history ending at
 // until. The same arguments give the same rows.
-func Seed(ctx context.Context, dbs map[string]*store.DB, runs int, until time.Time) error {
+func Seed(ctx context.Context, dbs map[string]*store.DB, count int, until time.Time) error {
 	for _, s := range All() {
 		empty, err := dbs[s.Name].Empty(ctx)
 		if err != nil {
@@ -35,16 +36,26 @@ func Seed(ctx context.Context, dbs map[string]*store.DB, runs int, until time.Ti
 			return fmt.Errorf("the %s tables already hold rows; seed only fills an empty database", s.Name)
 		}
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	for _, s := range All() {
-		group.Go(func() error {
-			for _, tenant := range story.Tenants(runs, until) {
-				if err := s.Seed(ctx, dbs[s.Name], tenant); err != nil {
-					return fmt.Errorf("seeding %s: %w", s.Name, err)
+	tenants := story.Tenants(count, until)
+	// The others come second, since they add up what the specified ones tell the story.
+	for _, specified := range []bool{true, false} {
+		group, ctx := errgroup.WithContext(ctx)
+		for _, s := range All() {
+			group.Go(func() error {
+				for _, tenant := range tenants {
+					if s.Specified() != specified {
+						break
+					}
+					if err := s.Seed(ctx, dbs[s.Name], tenant); err != nil {
+						return fmt.Errorf("seeding %s: %w", s.Name, err)
+					}
 				}
-			}
-			return nil
-		})
+				return nil
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
 	}
-	return group.Wait()
+	return nil
 }

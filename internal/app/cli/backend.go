@@ -41,9 +41,15 @@ func (d *database) name() string {
 	return strings.Join(names, ",")
 }
 
-// databaseURL returns where a service's tables are.
+// databaseURL returns where a service's tables are. If each specified service names a database of its own, the others
+// go with the first, since a file would be another on each replica. They do so when attached too, where they have no tables.
 func (p *program) databaseURL(name string) string {
-	return cmp.Or(p.config.Services[name].DB, p.config.DB, "sqlite:"+filepath.Join(p.config.DataDir(), name+".db"))
+	given, first := cmp.Or(p.config.Services[name].DB, p.config.DB), p.services[0].Name
+	specified := slices.ContainsFunc(p.services, func(s service.Service) bool { return s.Name == name && s.Specified() })
+	if given == "" && !specified && (p.config.Services[first].DB != "" || p.config.Attach) {
+		return p.databaseURL(first)
+	}
+	return cmp.Or(given, "sqlite:"+filepath.Join(p.config.DataDir(), name+".db"))
 }
 
 // openOwned opens the databases for a command that writes.

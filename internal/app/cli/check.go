@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rungraph/rungraph/internal/app/config"
+	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/store"
 )
 
@@ -25,6 +27,7 @@ func (p *program) checkCommand() *cobra.Command {
 }
 
 func (p *program) check(ctx context.Context) (err error) {
+	p.services = slices.DeleteFunc(slices.Clone(p.services), func(s service.Service) bool { return !s.Specified() })
 	if err := p.requireFiles(); err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rungraph/rungraph/gateway"
 	"github.com/rungraph/rungraph/internal/app/supergraphfile"
+	"github.com/rungraph/rungraph/internal/service"
 )
 
 // firstSubgraphPort is where the first service is expected when no URL is given. The rest follow.
@@ -24,9 +25,10 @@ const firstSubgraphPort = 4001
 func (p *program) composeCommand() *cobra.Command {
 	var urls []string
 	var output string
+	var all bool
 	command := &cobra.Command{
 		Use:   "compose [FILE]",
-		Short: "Print the supergraph of a Rover-style supergraph.yaml, or with no file, of the five subgraphs",
+		Short: "Print the supergraph of a Rover-style supergraph.yaml, or with no file, of rungraph's own subgraphs",
 		Example: "  rungraph compose supergraph.yaml\n" +
 			"  rungraph compose --url capacity=http://capacity.internal/graphql --output supergraph.graphql",
 		Args: arguments(0, 1),
@@ -36,6 +38,7 @@ func (p *program) composeCommand() *cobra.Command {
 				subgraphs, err = supergraphfile.Load(command.Context(), args[0])
 			} else {
 				subgraphs, err = p.subgraphs(command.Context())
+				subgraphs = slices.DeleteFunc(subgraphs, func(s gateway.Subgraph) bool { return !all && p.leftOut(s.Name, urls) })
 			}
 			if err != nil {
 				return err
@@ -54,12 +57,19 @@ func (p *program) composeCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringArrayVar(&urls, "url", nil,
-		fmt.Sprintf("a subgraph's address as `NAME=URL`; repeats (default for the five: 127.0.0.1, ports %d and up)", firstSubgraphPort))
+		fmt.Sprintf("a subgraph's address as `NAME=URL`; repeats (default: 127.0.0.1, ports %d and up)", firstSubgraphPort))
+	command.Flags().BoolVar(&all, "all", false, "include every service; by default, beside the five, only those that are given an address")
 	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` in one step, which is safe under a running gateway")
 	return command
 }
 
-// subgraphs returns our five, and those that the config adds.
+// leftOut reports whether a service is one that a deployment may lack, and nothing says that this one has it.
+func (p *program) leftOut(name string, urls []string) bool {
+	return slices.ContainsFunc(p.services, func(s service.Service) bool { return s.Name == name && !s.Specified() }) &&
+		p.config.Gateway.Subgraphs[name].URL == "" && !slices.ContainsFunc(urls, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
+}
+
+// subgraphs returns our own, and those that the config adds.
 func (p *program) subgraphs(ctx context.Context) ([]gateway.Subgraph, error) {
 	configured := p.config.Gateway.Subgraphs
 	var subgraphs []gateway.Subgraph

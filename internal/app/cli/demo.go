@@ -108,7 +108,7 @@ func seedIfEmpty(ctx context.Context, b *backend) error {
 		}
 	}
 	if len(b.services) < len(assembly.All()) {
-		return errors.New("the demo runs all five subgraphs itself; remove their urls from the config file")
+		return errors.New("the demo runs all subgraphs itself; remove their urls from the config file")
 	}
 	return assembly.Seed(ctx, b.dbs(), demoRuns, time.Now())
 }

@@ -62,8 +62,8 @@ func (p *program) purge(ctx context.Context, dryRun bool) (err error) {
 
 // requireFiles stops a command that needs existing data from creating empty SQLite files.
 func (p *program) requireFiles() error {
-	for _, name := range p.serviceNames() {
-		if path := p.absentFile(name); path != "" {
+	for _, s := range p.services {
+		if path := p.absentFile(s.Name); path != "" && s.Specified() {
 			return fmt.Errorf("there is no database at %s; name one with --db or --data", path)
 		}
 	}

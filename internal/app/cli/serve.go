@@ -18,7 +18,7 @@ import (
 func (p *program) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
-		Short: "Run the gateway, the five subgraphs and the web pages in one process",
+		Short: "Run the gateway, the subgraphs and the web pages in one process",
 		Args:  arguments(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()

@@ -49,6 +49,7 @@ func (p *program) tokenCommand() *cobra.Command {
 	flags.StringVar(&identity.Subject, "subject", "", "the `NAME` that history records")
 	flags.StringSliceVar(&identity.Roles, "role", nil, "a `ROLE`, of "+strings.Join(auth.Roles(), ", ")+"; repeats")
 	flags.StringSliceVar(&identity.Scopes, "scope", nil, "a `SCOPE` that tools can require; repeats")
+	flags.StringArrayVar(&identity.Projects, "project", nil, "confine the token to a `PROJECT`; repeats")
 	flags.Var(&ttl, "ttl", "how long the token lasts")
 	requireFlags(command, "tenant", "subject")
 	return command

@@ -35,7 +35,7 @@ type Config struct {
 	DB     string `yaml:"db"`
 	Attach bool   `yaml:"attach"`
 	Enums  string `yaml:"enums"`
-	// ExtraSubgraphs is a supergraph.yaml whose subgraphs join our five.
+	// ExtraSubgraphs is a supergraph.yaml whose subgraphs join our own.
 	ExtraSubgraphs string `yaml:"extra_subgraphs"`
 	// GatewayURL is where a subgraph that runs by itself asks the others.
 	GatewayURL string `yaml:"gateway_url"`

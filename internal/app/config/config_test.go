@@ -164,7 +164,8 @@ func TestTheDocumentedDefaultsAreTheDefaults(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, block, _ := strings.Cut(string(text), "```yaml\n")
+		_, defaults, _ := strings.Cut(string(text), "defaults")
+		_, block, _ := strings.Cut(defaults, "```yaml\n")
 		block, _, _ = strings.Cut(block, "```")
 		got := config.Default(services)
 		if err := got.Read(write(t, block)); err != nil {

@@ -73,7 +73,7 @@ type runningSubgraphs struct {
 }
 
 func startSubgraphs(b *testing.B, r *rig.Rig) (five runningSubgraphs) {
-	for _, name := range rig.Services {
+	for _, name := range rig.Specified {
 		p := r.Start("subgraph", name)
 		c := rig.Client{T: b, URL: p.URL + "/graphql"}
 		five.subgraphs = append(five.subgraphs, gateway.Subgraph{Name: name, URL: c.URL, SDL: c.Do(`{ _service { sdl } }`, nil).Text("_service.sdl")})

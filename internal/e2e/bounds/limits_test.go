@@ -164,5 +164,5 @@ func TestASubgraphBoundsItsRepresentations(t *testing.T) {
 	for i := range representations {
 		representations[i] = gqltest.Vars{"__typename": "ComputePool", "id": fmt.Sprintf("%x", i)}
 	}
-	wantRefusal(t, c.Do(`query($r: [_Any!]!) { _entities(representations: $r) { __typename } }`, gqltest.Vars{"r": representations}), "response_bytes")
+	wantRefusal(t, c.Do(`query($r: [_Any!]!) { _entities(representations: $r) { __typename } }`, gqltest.Vars{"r": representations}), "GOMEMLIMIT")
 }

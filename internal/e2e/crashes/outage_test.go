@@ -65,7 +65,7 @@ func TestAnOutageCostsOnlyThatSubgraphsFields(t *testing.T) {
 	// Each gateway sees one subgraph fail, so the five can be tried at once.
 	var services sync.WaitGroup
 	defer services.Wait()
-	for _, service := range rig.Services {
+	for _, service := range rig.Specified {
 		p := startProxy(t, f.Subgraphs[service].URL)
 		// Only a hang gets the short timeout, which a busy machine could pass with any other fault.
 		start := func(timeout string) *rig.Process {

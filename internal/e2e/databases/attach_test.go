@@ -108,7 +108,7 @@ func (a otherApplication) recode() (mapping string) {
 
 func bareTables(t *testing.T) (*rig.Rig, otherApplication) {
 	r := rig.New(t)
-	for _, service := range rig.Services {
+	for _, service := range rig.Specified {
 		dbtest.Specified(t, r.URL(service), service)
 	}
 	return r, fill(t, r)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/rungraph/rungraph/internal/testkit/nettest"
 )
 
 // Process is a running server. It is killed when the test ends, and its log is shown if that failed.
@@ -46,7 +48,12 @@ var ready = regexp.MustCompile(`ready at (\S+)\nmetrics are at (\S+)/metrics\n`)
 // Start runs a server's command on a free port, and waits until it is ready.
 func (r *Rig) Start(args ...string) *Process {
 	r.t.Helper()
-	p := &Process{URL: "http://127.0.0.1:0", rig: r, args: args}
+	return r.startAt("127.0.0.1:0", args)
+}
+
+func (r *Rig) startAt(address string, args []string) *Process {
+	r.t.Helper()
+	p := &Process{URL: "http://" + address, rig: r, args: args}
 	r.t.Cleanup(func() {
 		p.Kill()
 		if log := p.Log(); r.t.Failed() && log != "" {
@@ -113,23 +120,41 @@ func (p *Process) Stop() {
 	}
 }
 
-// Federation is the gateway and the five subgraphs, each in a process of its own.
+// Federation is the gateway and the subgraphs, each in a process of its own.
 type Federation struct {
 	Gateway    *Process
 	Subgraphs  map[string]*Process
 	Supergraph string
 }
 
-// StartFederation starts the six processes, each with the flags.
+// StartFederation starts the processes, each with the flags. No subgraph knows the gateway, so none follows another.
 func (r *Rig) StartFederation(flags ...string) *Federation {
+	r.t.Helper()
+	return r.federation(Services, "127.0.0.1:0", flags)
+}
+
+// StartSpecified is StartFederation for the five alone.
+func (r *Rig) StartSpecified(flags ...string) *Federation {
+	r.t.Helper()
+	return r.federation(Specified, "127.0.0.1:0", flags)
+}
+
+// StartConnected is StartFederation with subgraphs that ask each other through the gateway.
+func (r *Rig) StartConnected() *Federation {
+	r.t.Helper()
+	address := nettest.FreeAddress(r.t).String()
+	return r.federation(Services, address, []string{"--config", r.File("connected.yaml", "gateway_url: http://"+address+"/graphql")})
+}
+
+func (r *Rig) federation(services []string, gateway string, flags []string) *Federation {
 	r.t.Helper()
 	f := &Federation{Subgraphs: map[string]*Process{}}
 	compose := []string{"compose"}
-	for _, name := range Services {
+	for _, name := range services {
 		f.Subgraphs[name] = r.Start(append([]string{"subgraph", name}, flags...)...)
 		compose = append(compose, "--url", name+"="+f.Subgraphs[name].URL+"/graphql")
 	}
 	f.Supergraph = r.File("supergraph.graphql", r.Run(compose...))
-	f.Gateway = r.Start(append([]string{"gateway", "--supergraph", f.Supergraph}, flags...)...)
+	f.Gateway = r.startAt(gateway, append([]string{"gateway", "--supergraph", f.Supergraph}, flags...))
 	return f
 }

@@ -27,8 +27,11 @@ const programVariable = "RIG_AS_PROGRAM"
 // patience only bounds how long a failing test hangs.
 const patience = 2 * time.Minute
 
-// Services names the five subgraphs.
-var Services = []string{"capacity", "compute", "tools", "pipelines", "rollouts"}
+// Specified names the five subgraphs whose tables are specified, and Services all of them.
+var (
+	Specified = []string{"capacity", "compute", "tools", "pipelines", "rollouts"}
+	Services  = append(slices.Clone(Specified), "runs")
+)
 
 // Main is the TestMain of a package that uses a Rig.
 func Main(m *testing.M) {

@@ -28,6 +28,7 @@ var given = map[string]string{
 
 // shownBy gives the path from an object to the value for a filter, where the filter's name does not.
 var shownBy = map[string]string{
+	"Run.idMatch":                "id",
 	"Tool.toolIdPrefix":          "toolId",
 	"ChangeProposal.pullRequest": "pullRequestRef",
 	"ChangeProposal.commit":      "headCommit",
@@ -78,7 +79,7 @@ func (s *sweep) reads(t *testing.T) {
 
 // checkNothingEscapes looks for what the schema has beyond links and leaves without arguments.
 func (r *reader) checkNothingEscapes() {
-	reached := map[string]bool{"Query": true, "Mutation": true, "Subscription": true, "PageInfo": true, "UserError": true, "FeedPage": true, "FeedHead": true}
+	reached := map[string]bool{"Query": true, "Mutation": true, "Subscription": true, "PageInfo": true, "UserError": true, "FeedPage": true, "FeedHead": true, "SkippedTool": true}
 	for _, l := range r.links {
 		reached[l.Target().Name], reached[l.Field.Type.Name()] = true, true
 		if l.IsList() {

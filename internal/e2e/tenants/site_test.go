@@ -135,9 +135,15 @@ func tablesOf(t *testing.T, r *rig.Rig, service string) tables {
 	return all
 }
 
+// settling lists the columns that change by themselves a moment after a request, as the heads of the feeds do.
+var settling = []string{"Position", "RefusedRequests", "LastRefusedAt"}
+
 // dump returns a tenant's rows, one a line.
 func (all tables) dump(tenant string) (lines []string) {
 	for _, name := range all.names {
+		if strings.HasSuffix(name, "Feeds") {
+			continue
+		}
 		rows, err := all.db.Query(fmt.Sprintf(`SELECT * FROM %q WHERE "TenantId" = '%s'`, name, tenant))
 		if err != nil {
 			all.t.Fatal(err)
@@ -149,6 +155,11 @@ func (all tables) dump(tenant string) (lines []string) {
 		}
 		for err == nil && rows.Next() {
 			err = rows.Scan(targets...)
+			for i, column := range columns {
+				if slices.Contains(settling, column) {
+					texts[i] = sql.NullString{}
+				}
+			}
 			lines = append(lines, fmt.Sprint(name, texts))
 		}
 		if err != nil || rows.Err() != nil {

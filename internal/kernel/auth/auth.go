@@ -96,7 +96,9 @@ func New(options Options) (wire.Authenticator, error) {
 	if len(a.signers) == 0 {
 		return nil, errors.New("no token could be accepted: the local key is off and auth.issuers is empty")
 	}
-	a.signers[string(ServiceTokens)] = options.Secret.signer(ServiceTokens, options)
+	for _, purpose := range []Purpose{ServiceTokens, RunTokens} {
+		a.signers[string(purpose)] = options.Secret.signer(purpose, options)
+	}
 	return a.authenticate, nil
 }
 

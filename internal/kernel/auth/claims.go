@@ -71,10 +71,32 @@ func (i Issuer) identify(payload []byte, now time.Time) (*wire.Identity, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &wire.Identity{
+	identity := &wire.Identity{
 		Tenant: tenant, Subject: registered.Subject, Roles: roles, Scopes: scopes, Expires: registered.Expiry.Time(),
 		Service: i.URL == string(ServiceTokens),
-	}, nil
+	}
+	if i.URL == string(RunTokens) && json.Unmarshal(all["run"], &identity.Run) != nil {
+		return nil, errors.New("the token names no run (claim run)")
+	}
+	if identity.Projects, err = i.projects(all); err != nil {
+		return nil, err
+	}
+	return identity, nil
+}
+
+// mostProjects keeps the test of a token's projects within one statement.
+const mostProjects = 200
+
+// projects is nil for a token that is not confined. An empty list confines it to no project.
+func (i Issuer) projects(all claims) ([]string, error) {
+	if i.ProjectsClaim == "" || all.find(i.ProjectsClaim) == nil {
+		return nil, nil
+	}
+	projects, err := all.strings(i.ProjectsClaim)
+	if len(projects) > mostProjects {
+		return nil, fmt.Errorf("the token names %d projects (claim %s), and may name at most %d", len(projects), i.ProjectsClaim, mostProjects)
+	}
+	return append([]string{}, projects...), err
 }
 
 func (i Issuer) tenant(all claims) (string, error) {

@@ -37,6 +37,8 @@ type Issuer struct {
 	// TenantClaim and RolesClaim are names or dotted paths. They default to tid and roles.
 	TenantClaim string `yaml:"tenant_claim"`
 	RolesClaim  string `yaml:"roles_claim"`
+	// ProjectsClaim, if it is set, names the claim that confines a token to some projects. A token without that claim is not confined.
+	ProjectsClaim string `yaml:"projects_claim"`
 	// Tenant puts every token of this issuer in one tenant, whatever the token says.
 	Tenant string `yaml:"tenant"`
 	// ClientID and Scopes are what the web pages sign in with.

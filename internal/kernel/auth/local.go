@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode/utf16"
 
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
@@ -90,7 +91,7 @@ func readKeys(path string) ([][]byte, error) {
 // sharedKeySigner reads its keys for each token that is not cached, so rotation needs no restart.
 func sharedKeySigner(issuer string, logger *slog.Logger, read func() ([][]byte, error)) *signer {
 	return &signer{
-		Issuer:     Issuer{URL: issuer, Audience: issuer},
+		Issuer:     Issuer{URL: issuer, Audience: issuer, ProjectsClaim: "projects"},
 		algorithms: []jose.SignatureAlgorithm{jose.HS256},
 		verify: func(ctx context.Context, token *jose.JSONWebSignature) ([]byte, error) {
 			keys, err := read()
@@ -123,6 +124,11 @@ func Sign(path string, identity wire.Identity) (string, error) {
 			return "", fmt.Errorf("%q is not a role; the roles are %s", role, strings.Join(Roles(), ", "))
 		}
 	}
+	for _, project := range identity.Projects {
+		if project == "" || project != strings.TrimSpace(project) || len(utf16.Encode([]rune(project))) > 64 {
+			return "", fmt.Errorf("the project %.100q is not 1 to 64 characters with no space at either end", project)
+		}
+	}
 	keys, err := readKeys(path)
 	if err != nil {
 		return "", err
@@ -137,14 +143,16 @@ func sign(key []byte, issuer string, identity wire.Identity) (string, error) {
 	}
 	return jwt.Signed(signer).Claims(struct {
 		jwt.Claims
-		Tenant string   `json:"tid"`
-		Roles  []string `json:"roles"`
-		Scope  string   `json:"scope,omitempty"`
+		Tenant   string   `json:"tid"`
+		Roles    []string `json:"roles"`
+		Scope    string   `json:"scope,omitempty"`
+		Run      string   `json:"run,omitempty"`
+		Projects []string `json:"projects,omitzero"`
 	}{
 		Claims: jwt.Claims{
 			Issuer: issuer, Audience: jwt.Audience{issuer}, Subject: identity.Subject,
 			IssuedAt: jwt.NewNumericDate(time.Now()), Expiry: jwt.NewNumericDate(identity.Expires),
 		},
-		Tenant: identity.Tenant, Roles: identity.Roles, Scope: strings.Join(identity.Scopes, " "),
+		Tenant: identity.Tenant, Roles: identity.Roles, Scope: strings.Join(identity.Scopes, " "), Run: identity.Run, Projects: identity.Projects,
 	}).Serialize()
 }

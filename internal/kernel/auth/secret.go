@@ -19,8 +19,12 @@ var ErrNoSecret = errors.New("there is no shared secret; set secrets.key_file in
 // Purpose names one use of the secret. Each has keys of its own, so what was made for one is worthless for another.
 type Purpose string
 
-// ServiceTokens are what a service shows in its background work.
-const ServiceTokens Purpose = "rungraph/service"
+const (
+	// ServiceTokens are what a service shows in its background work.
+	ServiceTokens Purpose = "rungraph/service"
+	// RunTokens are each confined to one run.
+	RunTokens Purpose = "rungraph/run"
+)
 
 // Keys returns a purpose's key for each line of the file.
 func (s Secret) Keys(purpose Purpose) ([][]byte, error) {

@@ -31,6 +31,9 @@ type Identity struct {
 	Roles   []string
 	Scopes  []string
 	Expires time.Time
+	// Run is the GUID of the run that the token is confined to, or empty. Projects, unless it is nil, confines it to those.
+	Run      string
+	Projects []string
 	// Service is set when the bearer is another service of the deployment, at its background work.
 	Service bool
 }

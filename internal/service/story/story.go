@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/google/uuid"
 )
 
 // Tenant is one tenant's part of the history.
@@ -22,6 +25,9 @@ type Tenant struct {
 
 	// step is the time between the starts of two runs.
 	step time.Duration
+
+	mu       sync.Mutex
+	outcomes map[uuid.UUID][]Outcome
 }
 
 // What every tenant has.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/google/uuid"
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
@@ -36,17 +37,27 @@ func NeedsOf(schema *ast.Schema) (Needs, error) {
 	return needs, nil
 }
 
+// Rules is what decides whether a request's mutations may run.
+type Rules struct {
+	Needs  Needs
+	Guards Guards
+	// Ended is the refusal for the token of a run that has ended, and otherwise nil.
+	Ended error
+	// ProjectOf returns a run's project, or nil if it is not known to have one.
+	ProjectOf func(ctx context.Context, run uuid.UUID) (*string, error)
+}
+
 type session struct {
+	Rules
 	caller        *graph.Caller
-	needs         Needs
 	consultations atomic.Int64
 }
 
 type sessionKey struct{}
 
 // WithCaller returns the context of a caller's request.
-func WithCaller(ctx context.Context, caller *graph.Caller, needs Needs) context.Context {
-	return context.WithValue(ctx, sessionKey{}, &session{caller: caller, needs: needs})
+func WithCaller(ctx context.Context, caller *graph.Caller, rules Rules) context.Context {
+	return context.WithValue(ctx, sessionKey{}, &session{caller: caller, Rules: rules})
 }
 
 func sessionOf(ctx context.Context) *session {
@@ -66,12 +77,16 @@ func Caller(ctx context.Context) *graph.Caller { return sessionOf(ctx).caller }
 
 // permits returns nil if the caller may call the mutation.
 func (s *session) permits(mutation string) error {
-	roles := s.needs[mutation]
+	roles := s.Needs[mutation]
 	if s.caller.Can(roles...) {
-		return nil
+		return s.confines(mutation)
 	}
 	names := strings.ToLower(strings.Join(graph.Members(roles...), " or "))
-	return &graph.Error{Code: wire.CodeForbidden, Message: fmt.Sprintf("%s needs the role %s", mutation, names)}
+	return forbidden("%s needs the role %s", mutation, names)
+}
+
+func forbidden(format string, args ...any) error {
+	return &graph.Error{Code: wire.CodeForbidden, Message: fmt.Sprintf(format, args...)}
 }
 
 // call is the mutation field that is being resolved.
@@ -93,12 +108,11 @@ func Begin(ctx context.Context, mutation string, arguments map[string]any) (cont
 // text returns one of the arguments that every command may have, whether the mutation takes it
 // by itself or in its input, and its path.
 func (c *call) text(name string) (value *string, field string) {
-	if text, ok := c.arguments[name].(string); ok {
-		return &text, name
+	if value := c.arguments[name]; value != nil {
+		return new(fmt.Sprint(value)), name // an ID may be written as a number
 	}
-	input, _ := c.arguments["input"].(map[string]any)
-	if text, ok := input[name].(string); ok {
-		return &text, "input." + name
+	if input, _ := c.arguments["input"].(map[string]any); input[name] != nil {
+		return new(fmt.Sprint(input[name])), "input." + name
 	}
 	return nil, ""
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
 )
 
@@ -27,6 +28,9 @@ type Head struct {
 
 // TableName implements store.Row.
 func (Head) TableName() string { return "{Service}Feeds" }
+
+// Ownership lets every token find the end of its feed.
+func (Head) Ownership() graph.Ownership { return graph.Ownership{Shared: true} }
 
 // PlaceForm writes a Position, a Stamp and an ID as text that sorts as they do.
 const PlaceForm = "%012x.%014x.%s"

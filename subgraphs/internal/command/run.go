@@ -38,7 +38,7 @@ type Tx struct {
 	keys map[store.Key]*usedKey
 }
 
-// originOf checks the arguments that every mutation may have.
+// originOf checks the arguments that every mutation may have, and that it stays in its caller's reach.
 func originOf(ctx context.Context) (Origin, error) {
 	c := ctx.Value(callKey{}).(*call)
 	var check rule.Check
@@ -46,7 +46,11 @@ func originOf(ctx context.Context) (Origin, error) {
 	check.OptionalText(field, reason, reasonLength)
 	key, field := c.text("idempotencyKey")
 	check.OptionalName(field, key, keyLength)
-	return Origin{Actor: Caller(ctx).Subject, Action: c.mutation, Reason: reason, call: c}, check.Err()
+	origin := Origin{Actor: Caller(ctx).Subject, Action: c.mutation, Reason: reason, call: c}
+	if err := check.Err(); err != nil {
+		return origin, err
+	}
+	return origin, sessionOf(ctx).guard(ctx, c)
 }
 
 // Run runs the mutation that is being resolved as one transaction of the caller's tenant. Any
@@ -58,8 +62,10 @@ func Run[T any](ctx context.Context, db *store.DB, work func(tx *Tx) (T, error))
 		return none, err
 	}
 	err = write(ctx, db, Caller(ctx).Tenant, origin, func(tx *Tx) (err error) {
-		result, err = work(tx)
-		return err
+		if result, err = work(tx); err != nil {
+			return err
+		}
+		return tx.staysIn(Caller(ctx).Reach)
 	})
 	if err != nil {
 		return none, err

@@ -15,11 +15,13 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/validator"
 
+	"github.com/google/uuid"
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/internal/service/job"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/ended"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 )
 
@@ -28,6 +30,7 @@ type engine struct {
 	env       service.Env
 	feed      *feed.Feed
 	needs     command.Needs
+	guards    command.Guards
 	documents *documents
 	responses responses
 }
@@ -39,6 +42,10 @@ type Parts struct {
 	Jobs   []job.Job
 	Gauges []service.Gauge
 	Routes map[string]http.Handler
+	Guards command.Guards
+	// OnStop may be nil. EndsRuns is for the one service that need not hear of that from another.
+	OnStop   ended.OnStop
+	EndsRuns bool
 }
 
 // Open returns the running form of a service.
@@ -48,9 +55,13 @@ func Open(env service.Env, parts Parts) (*service.Instance, error) {
 	if err != nil {
 		return nil, err
 	}
+	jobs := append(parts.Jobs, parts.Feed.Numbering(), ended.Forgetting(env.DB))
+	if !parts.EndsRuns {
+		jobs = append(jobs, ended.Jobs(env, parts.OnStop)...)
+	}
 	return &service.Instance{
-		Engine: &engine{schema: parts.Schema, env: env, feed: parts.Feed, needs: needs, documents: newDocuments(schema, env.Limits)},
-		Jobs:   append(parts.Jobs, parts.Feed.Numbering()), Gauges: parts.Gauges, Routes: parts.Routes,
+		Engine: &engine{schema: parts.Schema, env: env, feed: parts.Feed, needs: needs, guards: parts.Guards, documents: newDocuments(schema, env.Limits)},
+		Jobs:   jobs, Gauges: parts.Gauges, Routes: parts.Routes,
 	}, nil
 }
 
@@ -78,7 +89,7 @@ func SDL(schema graphql.ExecutableSchema) func() string {
 	}
 }
 
-func (e *engine) Prepare(_ context.Context, request *wire.Request) (wire.Operation, error) {
+func (e *engine) Prepare(ctx context.Context, request *wire.Request) (wire.Operation, error) {
 	doc, errs := e.documents.get(request.Query)
 	var definition *ast.OperationDefinition
 	if errs == nil {
@@ -101,6 +112,9 @@ func (e *engine) Prepare(_ context.Context, request *wire.Request) (wire.Operati
 		variables[digits] = json.Number(digits)
 	}
 	o := &operation{engine: e, request: request, caller: callerOf(request.Identity)}
+	if o.ended, err = o.checkRun(ctx); err != nil {
+		return nil, err
+	}
 	o.context = &graphql.OperationContext{
 		RawQuery: request.Query, Doc: doc.QueryDocument, Operation: definition, OperationName: definition.Name,
 		Variables: variables, RecoverFunc: recovered,
@@ -143,6 +157,10 @@ func callerOf(identity *wire.Identity) *graph.Caller {
 		return &graph.Caller{}
 	}
 	caller := &graph.Caller{Tenant: identity.Tenant, Subject: identity.Subject, Service: identity.Service}
+	if caller.Projects = identity.Projects; identity.Run != "" {
+		run, _ := uuid.Parse(identity.Run) // which otherwise is no run's
+		caller.RunID = &run
+	}
 	for _, role := range roles {
 		if slices.ContainsFunc(identity.Roles, func(held string) bool { return strings.EqualFold(held, string(role)) }) {
 			caller.Roles = append(caller.Roles, role)

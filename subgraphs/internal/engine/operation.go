@@ -16,6 +16,7 @@ import (
 	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/ended"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
 	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 )
@@ -25,6 +26,8 @@ type operation struct {
 	request *wire.Request
 	caller  *graph.Caller
 	context *graphql.OperationContext
+	// ended is set if the caller is the token of a run that has ended.
+	ended *ended.Run
 	// logged keeps an outage to one line an operation, however many fields it fails.
 	logged     atomic.Bool
 	impersonal bool
@@ -42,11 +45,13 @@ func operationOf(ctx context.Context) *operation { return ctx.Value(operationKey
 
 func (o *operation) begin(ctx context.Context) context.Context {
 	ctx = peers.WithCaller(context.WithValue(ctx, operationKey{}, o), o.request)
-	return graphql.WithOperationContext(command.WithCaller(ctx, o.caller, o.needs), o.context)
+	return graphql.WithOperationContext(command.WithCaller(ctx, o.caller, o.rules()), o.context)
 }
 
 // scope is the rows that the caller can see.
-func (o *operation) scope() store.Scope { return o.env.DB.Tenant(o.caller.Tenant) }
+func (o *operation) scope() store.Scope {
+	return o.env.DB.Tenant(o.caller.Tenant).Within(o.caller.Reach)
+}
 
 func (o *operation) Execute(ctx context.Context, dst []byte) []byte {
 	if parent := trace.SpanFromContext(ctx); parent.IsRecording() {

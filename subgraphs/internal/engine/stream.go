@@ -45,8 +45,11 @@ func (o *operation) Subscribe(ctx context.Context, emit func([]byte) error) erro
 	if o.offers == nil {
 		return errors.New("a subscription's resolver must return a Stream")
 	}
-	asked := unique.Make(question{o.caller.Tenant, o.context.RawQuery, o.context.OperationName, graph.EncodeJSON(o.context.Variables)})
+	asked := unique.Make(question{o.caller.Tenant, o.caller.Key(), o.context.RawQuery, o.context.OperationName, graph.EncodeJSON(o.context.Variables)})
 	for event := range o.offers {
+		if _, err := o.checkRun(ctx); err != nil {
+			return err
+		}
 		response := o.responses.get(asked, event.identity, func() ([]byte, bool) { return o.respond(ctx, event, next) })
 		if ctx.Err() != nil {
 			break
@@ -106,8 +109,8 @@ func Stream[T any](ctx context.Context, produce func(send func(T) bool) error) <
 
 // question is all that a response depends on, beside its event and its caller.
 type question struct {
-	tenant, query, operation string
-	variables                graph.JSON
+	tenant, reach, query, operation string
+	variables                       graph.JSON
 }
 
 type responseKey struct {

@@ -59,3 +59,16 @@ func AssetReleaseOf(id *string) *AssetRelease {
 	}
 	return &AssetRelease{ID: *id}
 }
+
+// startedMark is in the id of each run that runStart makes, so that any service can tell one without asking.
+var startedMark = [2]byte{0x85, 0xe2}
+
+// NewRunID returns the id of a started run: a GUID of version 8, which begins with the time as one of version 7 does.
+func NewRunID() uuid.UUID {
+	id := uuid.Must(uuid.NewV7())
+	copy(id[6:], startedMark[:])
+	return id
+}
+
+// WasStarted reports whether an id is one of NewRunID's.
+func WasStarted(id uuid.UUID) bool { return [2]byte(id[6:8]) == startedMark }

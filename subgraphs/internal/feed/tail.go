@@ -74,7 +74,7 @@ func (f *Feed) Subscribe(ctx context.Context, scope store.Scope, after *string) 
 					entries, place = t.following(place), endOf(t.position)
 				}
 				for _, entry := range entries {
-					if !send(entry) {
+					if scope.Reach().Sees(entry.RunID, entry.ProjectID) && !send(entry) {
 						return nil
 					}
 				}

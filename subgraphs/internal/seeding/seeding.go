@@ -8,6 +8,7 @@ import (
 	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/ended"
 )
 
 const runsPerTransaction = 250
@@ -76,6 +77,9 @@ func (p Plan) Write(ctx context.Context, db *store.DB, tenant *story.Tenant) err
 	for run := range tenant.Runs() {
 		if p.Run != nil {
 			p.Run(b, run)
+		}
+		if run.Stopped() {
+			Add(b, &ended.Run{ID: run.ID, State: ended.Stopped, Reason: new(story.StopReason), EndedAt: run.Last().End})
 		}
 		if gathered++; gathered%runsPerTransaction == 0 {
 			if err := b.flush(ctx, db, tenant.ID); err != nil {

@@ -171,11 +171,12 @@ func (l *CapacityLease) Options(pool *WorkerPool) []rule.Option {
 
 // LeaseTerms is what a lease's own row has no column for.
 type LeaseTerms struct {
-	TenantID     string    `bun:"TenantId"`
-	LeaseID      uuid.UUID `bun:"LeaseId"`
-	RequestedAt  time.Time `bun:"RequestedAt"`
-	RequestedBy  string    `bun:"RequestedBy"`
-	FencingToken *int64    `bun:"FencingToken"`
+	TenantID        string           `bun:"TenantId"`
+	LeaseID         uuid.UUID        `bun:"LeaseId"`
+	RequestedAt     time.Time        `bun:"RequestedAt"`
+	RequestedBy     string           `bun:"RequestedBy"`
+	FencingToken    *int64           `bun:"FencingToken"`
+	PricePerHourUsd *decimal.Decimal `bun:"PricePerHourUsd"`
 }
 
 // TableName implements store.Row.

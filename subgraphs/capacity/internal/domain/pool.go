@@ -70,6 +70,17 @@ type NodeShape struct {
 	TenantID string `bun:"TenantId"`
 	PoolID   string `bun:"PoolId"`
 	Resources
+	PricePerHourUsd *decimal.Decimal `bun:"PricePerHourUsd"`
+}
+
+// PriceOf returns what an hour of a part of a node costs, by the larger of its two shares, or nil if the node has no price.
+func (n *NodeShape) PriceOf(part Resources) *decimal.Decimal {
+	const places = 9
+	if n.PricePerHourUsd == nil {
+		return nil
+	}
+	part = part.least(n.Resources)
+	return new(decimal.Max(n.PricePerHourUsd.Mul(part.CPU).DivRound(n.CPU, places), n.PricePerHourUsd.Mul(part.MemoryGb).DivRound(n.MemoryGb, places)))
 }
 
 // TableName implements store.Row.
@@ -95,6 +106,7 @@ type WorkerPoolInput struct {
 	Kind                                  WorkerPoolKind
 	SecurityBoundary, Region, NodeProfile string
 	NodeCPU, NodeMemoryGb                 decimal.Decimal
+	NodePricePerHourUsd                   *decimal.Decimal
 	MinSize, MaxSize, CurrentSize         int
 }
 
@@ -113,6 +125,7 @@ func (in WorkerPoolInput) Check() error {
 	check.Name("input.nodeProfile", in.NodeProfile, IDLength)
 	checkAmount(&check, "input.nodeCpu", in.node().CPU)
 	checkAmount(&check, "input.nodeMemoryGb", in.node().MemoryGb)
+	check.OptionalDecimal("input.nodePricePerHourUsd", in.NodePricePerHourUsd, 12, 6)
 	hasMin := check.Int("input.minSize", in.MinSize, 0, rule.MaxInt)
 	hasMax := check.Int("input.maxSize", in.MaxSize, 0, rule.MaxInt)
 	ceiling := rule.MaxInt
@@ -134,7 +147,7 @@ func (in WorkerPoolInput) Apply(existing *WorkerPool) (*WorkerPool, *NodeShape, 
 	}
 	pool.Kind, pool.SecurityBoundary, pool.Region, pool.NodeProfile = in.Kind, in.SecurityBoundary, in.Region, in.NodeProfile
 	pool.MinSize, pool.MaxSize, pool.CurrentSize = in.MinSize, in.MaxSize, in.CurrentSize
-	return &pool, &NodeShape{PoolID: in.ID, Resources: in.node()}, nil
+	return &pool, &NodeShape{PoolID: in.ID, Resources: in.node(), PricePerHourUsd: in.NodePricePerHourUsd}, nil
 }
 
 // Describe returns the pool's size for its history.

@@ -78,6 +78,7 @@ type CapacityLeaseResolver interface {
 
 	EndReason(ctx context.Context, obj *domain.CapacityLease) (*string, error)
 	FencingToken(ctx context.Context, obj *domain.CapacityLease) (*int64, error)
+	PricePerHourUsd(ctx context.Context, obj *domain.CapacityLease) (*decimal.Decimal, error)
 	QueuePosition(ctx context.Context, obj *domain.CapacityLease) (*int, error)
 	Wait(ctx context.Context, obj *domain.CapacityLease) (*domain.LeaseWait, error)
 	Usage(ctx context.Context, obj *domain.CapacityLease) (*domain.CapacityUsage, error)
@@ -158,6 +159,7 @@ type SubscriptionResolver interface {
 type WorkerPoolResolver interface {
 	NodeCPU(ctx context.Context, obj *domain.WorkerPool) (*decimal.Decimal, error)
 	NodeMemoryGb(ctx context.Context, obj *domain.WorkerPool) (*decimal.Decimal, error)
+	NodePricePerHourUsd(ctx context.Context, obj *domain.WorkerPool) (*decimal.Decimal, error)
 
 	DesiredSize(ctx context.Context, obj *domain.WorkerPool) (*int, error)
 
@@ -340,6 +342,10 @@ type Viewer @shareable {
   subject: String!
   "What the caller may do."
   roles: [Role!]!
+  "The run that the token is confined to, if it is a run's own."
+  runId: ID
+  "The projects that the token is confined to. Null if it is for all."
+  projects: [ID!]
 }
 
 "A kind of work that a token permits. Every role reads."
@@ -358,7 +364,7 @@ enum Role {
   ADMIN
 }
 
-"One piece of work by an agent. No service owns it; each adds what it knows."
+"One piece of work by an agent. Each service adds what it knows."
 type Run @key(fields: "id") {
   "The run's GUID."
   id: ID!
@@ -623,6 +629,8 @@ type CapacityLease {
   endReason: String
   "A number that is higher for each of the tenant's grants. Null before the grant, and if another application granted it."
   fencingToken: BigInt
+  "What an hour of it costs: the node's price when it was granted, times the larger of its shares of CPU and memory. Null if unpriced."
+  pricePerHourUsd: Decimal
   "Its place among the leases that wait for its pool, from 1. A later one that fits can be granted first. Null unless it is in the queue."
   queuePosition: Int
   "Why and since when it waits. Null unless it is in the queue."
@@ -787,6 +795,8 @@ type WorkerPool @key(fields: "id") {
   nodeCpu: Decimal
   "The memory of one node, in GB. Null for a pool that another application created."
   nodeMemoryGb: Decimal
+  "What one node costs, in US dollars an hour. Null if the pool has no price."
+  nodePricePerHourUsd: Decimal
   "The fewest nodes that it should have."
   minSize: Int!
   "The most nodes that it may have."
@@ -894,6 +904,8 @@ input WorkerPoolInput {
   nodeCpu: Decimal!
   "The memory of one node, in GB: above 0 and below 10,000, rounded down to two decimal places."
   nodeMemoryGb: Decimal!
+  "What one node costs, in US dollars an hour, with at most six decimal places. Without it the pool's time is unpriced."
+  nodePricePerHourUsd: Decimal
   "The fewest nodes that it should have."
   minSize: Int!
   "The most nodes that it may have."
@@ -1339,6 +1351,8 @@ func (ec *executionContext) childFields_CapacityLease(ctx context.Context, field
 		return ec.fieldContext_CapacityLease_endReason(ctx, field)
 	case "fencingToken":
 		return ec.fieldContext_CapacityLease_fencingToken(ctx, field)
+	case "pricePerHourUsd":
+		return ec.fieldContext_CapacityLease_pricePerHourUsd(ctx, field)
 	case "queuePosition":
 		return ec.fieldContext_CapacityLease_queuePosition(ctx, field)
 	case "wait":
@@ -1743,6 +1757,10 @@ func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphq
 		return ec.fieldContext_Viewer_subject(ctx, field)
 	case "roles":
 		return ec.fieldContext_Viewer_roles(ctx, field)
+	case "runId":
+		return ec.fieldContext_Viewer_runId(ctx, field)
+	case "projects":
+		return ec.fieldContext_Viewer_projects(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Viewer", field.Name)
 }
@@ -1765,6 +1783,8 @@ func (ec *executionContext) childFields_WorkerPool(ctx context.Context, field gr
 		return ec.fieldContext_WorkerPool_nodeCpu(ctx, field)
 	case "nodeMemoryGb":
 		return ec.fieldContext_WorkerPool_nodeMemoryGb(ctx, field)
+	case "nodePricePerHourUsd":
+		return ec.fieldContext_WorkerPool_nodePricePerHourUsd(ctx, field)
 	case "minSize":
 		return ec.fieldContext_WorkerPool_minSize(ctx, field)
 	case "maxSize":
@@ -3605,6 +3625,29 @@ func (ec *executionContext) _CapacityLease_fencingToken(ctx context.Context, fie
 }
 func (ec *executionContext) fieldContext_CapacityLease_fencingToken(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("CapacityLease", field, true, true, "BigInt")
+}
+
+func (ec *executionContext) _CapacityLease_pricePerHourUsd(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapacityLease_pricePerHourUsd(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.CapacityLease().PricePerHourUsd(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *decimal.Decimal) graphql.Marshaler {
+			return ec.marshalODecimal2ᚖgithubᚗcomᚋshopspringᚋdecimalᚐDecimal(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CapacityLease_pricePerHourUsd(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapacityLease", field, true, true, "Decimal")
 }
 
 func (ec *executionContext) _CapacityLease_queuePosition(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
@@ -8509,6 +8552,52 @@ func (ec *executionContext) fieldContext_Viewer_roles(_ context.Context, field g
 	return graphql.NewScalarFieldContext("Viewer", field, false, false, "Role")
 }
 
+func (ec *executionContext) _Viewer_runId(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Viewer_runId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *uuid.UUID) graphql.Marshaler {
+			return ec.marshalOID2ᚖgithubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Viewer_runId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Viewer", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Viewer_projects(ctx context.Context, field graphql.CollectedField, obj *graph.Caller) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Viewer_projects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Projects, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalOID2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Viewer_projects(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Viewer", field, false, false, "ID")
+}
+
 func (ec *executionContext) _WorkerPool_id(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -8690,6 +8779,29 @@ func (ec *executionContext) _WorkerPool_nodeMemoryGb(ctx context.Context, field 
 	)
 }
 func (ec *executionContext) fieldContext_WorkerPool_nodeMemoryGb(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkerPool", field, true, true, "Decimal")
+}
+
+func (ec *executionContext) _WorkerPool_nodePricePerHourUsd(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkerPool_nodePricePerHourUsd(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkerPool().NodePricePerHourUsd(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *decimal.Decimal) graphql.Marshaler {
+			return ec.marshalODecimal2ᚖgithubᚗcomᚋshopspringᚋdecimalᚐDecimal(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkerPool_nodePricePerHourUsd(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("WorkerPool", field, true, true, "Decimal")
 }
 
@@ -10949,7 +11061,7 @@ func (ec *executionContext) unmarshalInputWorkerPoolInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"id", "kind", "securityBoundary", "region", "nodeProfile", "nodeCpu", "nodeMemoryGb", "minSize", "maxSize", "currentSize", "reason", "idempotencyKey"}
+	fieldsInOrder := [...]string{"id", "kind", "securityBoundary", "region", "nodeProfile", "nodeCpu", "nodeMemoryGb", "nodePricePerHourUsd", "minSize", "maxSize", "currentSize", "reason", "idempotencyKey"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -11005,6 +11117,13 @@ func (ec *executionContext) unmarshalInputWorkerPoolInput(ctx context.Context, o
 				return it, err
 			}
 			it.NodeMemoryGb = data
+		case "nodePricePerHourUsd":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("nodePricePerHourUsd"))
+			data, err := ec.unmarshalODecimal2ᚖgithubᚗcomᚋshopspringᚋdecimalᚐDecimal(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.NodePricePerHourUsd = data
 		case "minSize":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("minSize"))
 			data, err := ec.unmarshalNInt2int(ctx, v)
@@ -11349,6 +11468,12 @@ func (ec *executionContext) _CapacityLease(ctx context.Context, sel ast.Selectio
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._CapacityLease_fencingToken(ctx, field, obj)
+				})
+		case "pricePerHourUsd":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._CapacityLease_pricePerHourUsd(ctx, field, obj)
 				})
 		case "queuePosition":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -13126,6 +13251,16 @@ func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "runId":
+			out.Values[i] = ec._Viewer_runId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "projects":
+			out.Values[i] = ec._Viewer_projects(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -13195,6 +13330,12 @@ func (ec *executionContext) _WorkerPool(ctx context.Context, sel ast.SelectionSe
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._WorkerPool_nodeMemoryGb(ctx, field, obj)
+				})
+		case "nodePricePerHourUsd":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WorkerPool_nodePricePerHourUsd(ctx, field, obj)
 				})
 		case "minSize":
 			out.Values[i] = ec._WorkerPool_minSize(ctx, field, obj)
@@ -15012,6 +15153,41 @@ func (ec *executionContext) marshalOHistoryEntryConnection2ᚖgithubᚗcomᚋsee
 		return graphql.Null
 	}
 	return ec._HistoryEntryConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOID2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNID2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOID2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNID2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOID2ᚖgithubᚗcomᚋgoogleᚋuuidᚐUUID(ctx context.Context, v any) (*uuid.UUID, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/ended"
 )
 
 // A session reads only what its commands touch, and as much of that at once as it can foresee.
@@ -40,15 +41,21 @@ func readKept(ctx context.Context, tx *command.Tx, counters *domain.Counters) (*
 	return holdings, err
 }
 
-func (s *session) prepare(ctx context.Context, wanted []needs) error {
-	var ids []uuid.UUID
+func (s *session) prepare(ctx context.Context, wanted []needs) (err error) {
+	var ids, runs []uuid.UUID
 	var parties []domain.Party
 	for _, n := range wanted {
 		if n.lease != nil {
 			ids = append(ids, *n.lease)
 		}
+		if n.party != nil && n.party.RunID != nil {
+			runs = append(runs, *n.party.RunID)
+		}
 	}
 	if err := s.readLeases(ctx, ids); err != nil {
+		return err
+	}
+	if s.stopped, err = ended.AreStopped(ctx, s.tx, runs...); err != nil {
 		return err
 	}
 	for _, n := range wanted {

@@ -21,6 +21,9 @@ func (r *Repo) RequestLease(ctx context.Context, in *domain.LeaseRequestInput) (
 	}
 	subject := func(lease *domain.CapacityLease) command.Subject { return LeaseSubject(lease.ID) }
 	return decideOnce(ctx, r, needs{party: new(asked.Claim(0).Party)}, subject, func(ctx context.Context, s *session) (*domain.CapacityLease, error) {
+		if asked.RunID != nil && s.stopped[*asked.RunID] != nil {
+			return nil, s.stopped[*asked.RunID].Refusal("input.runId")
+		}
 		// An id made under the lock sorts as the queue does.
 		lease := new(*asked)
 		lease.ID = uuid.Must(uuid.NewV7())
@@ -52,7 +55,7 @@ func (s *session) answer(ctx context.Context, lease *domain.CapacityLease, in *d
 		}
 		if blockers = older.Blockers(wait); len(blockers) == 0 {
 			granted, token, err := s.grant(ctx, lease, claim, older.Front)
-			terms.FencingToken = &token
+			terms.FencingToken, terms.PricePerHourUsd = &token, s.Sites[claim.PoolID].Shape.PriceOf(lease.Resources)
 			return granted, "", err
 		}
 	}

@@ -49,7 +49,7 @@ func (s *session) serve(ctx context.Context, turn *domain.Turn) error {
 		return err
 	}
 	terms := store.From[domain.LeaseTerms](s.tx).Where(store.Eq("LeaseId", lease.ID))
-	if err := terms.Assign(ctx, store.Set("FencingToken", token)); err != nil {
+	if err := terms.Assign(ctx, store.Set("FencingToken", token), store.Set("PricePerHourUsd", s.Sites[lease.PoolID].Shape.PriceOf(lease.Resources))); err != nil {
 		return err
 	}
 	return s.write(ctx, lease, granted, command.Change{Step: StepAdmit})

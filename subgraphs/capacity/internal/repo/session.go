@@ -10,6 +10,7 @@ import (
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/ended"
 )
 
 // stepSize bounds the leases that one session expires and admits, so that its transaction stays short.
@@ -23,6 +24,8 @@ type session struct {
 	search *search
 	// leases has those that have been read or written, and nil for an id that names none.
 	leases map[uuid.UUID]*domain.CapacityLease
+	// stopped has those that were stopped of the runs that ask for a lease.
+	stopped map[uuid.UUID]*ended.Run
 	// sharing counts the waits that a run or an attempt has in shared lanes. It may be too high, and lacks those not yet asked for.
 	sharing map[sharer]int
 	// watched is the time by which leases expire.

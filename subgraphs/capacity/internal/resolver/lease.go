@@ -17,6 +17,7 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
+	"github.com/shopspring/decimal"
 )
 
 type leasePage = graph.Connection[*domain.CapacityLease]
@@ -110,6 +111,14 @@ func (lease) FencingToken(ctx context.Context, l *domain.CapacityLease) (*int64,
 	return terms.FencingToken, nil
 }
 
+func (lease) PricePerHourUsd(ctx context.Context, l *domain.CapacityLease) (*decimal.Decimal, error) {
+	terms, err := load.One[domain.LeaseTerms](ctx, l.ID)
+	if terms == nil || l.State == domain.Pending {
+		return nil, err
+	}
+	return terms.PricePerHourUsd, nil
+}
+
 func (lease) EndReason(ctx context.Context, l *domain.CapacityLease) (*string, error) {
 	switch {
 	case l.State == domain.Expired:
@@ -165,8 +174,12 @@ func (s subscription) LeaseChanged(ctx context.Context, id string) (<-chan *doma
 	if err != nil {
 		return nil, err
 	}
+	caller := command.Caller(ctx)
 	return engine.Stream(ctx, func(send func(*domain.CapacityLease) bool) error {
-		for l, err := range s.repo.Leases.Watch(ctx, command.Caller(ctx).Tenant, key) {
+		for l, err := range s.repo.Leases.Watch(ctx, caller.Tenant, key) {
+			if l != nil && !caller.Sees(l.RunID, &l.ProjectID) {
+				l = nil
+			}
 			if err != nil || !send(l) || l == nil || l.State.Final() {
 				return err
 			}

@@ -55,7 +55,18 @@ func (pool) NodeMemoryGb(ctx context.Context, p *domain.WorkerPool) (*decimal.De
 	return &shape.MemoryGb, nil
 }
 
+func (pool) NodePricePerHourUsd(ctx context.Context, p *domain.WorkerPool) (*decimal.Decimal, error) {
+	shape, err := load.One[domain.NodeShape](ctx, p.ID)
+	if shape == nil {
+		return nil, err
+	}
+	return shape.PricePerHourUsd, nil
+}
+
 func (r pool) DesiredSize(ctx context.Context, p *domain.WorkerPool) (*int, error) {
+	if load.Scope(ctx).Reach().Narrow() {
+		return nil, nil
+	}
 	now, err := r.root.present(ctx)
 	if err != nil {
 		return nil, err
@@ -66,6 +77,9 @@ func (r pool) DesiredSize(ctx context.Context, p *domain.WorkerPool) (*int, erro
 }
 
 func (r pool) Load(ctx context.Context, p *domain.WorkerPool) (*domain.WorkerPoolLoad, error) {
+	if load.Scope(ctx).Reach().Narrow() {
+		return nil, nil
+	}
 	now, err := r.root.present(ctx)
 	if err != nil || now.Sites[p.ID] == nil {
 		return nil, err

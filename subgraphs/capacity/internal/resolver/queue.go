@@ -57,7 +57,7 @@ func (wait) Position(ctx context.Context, w *domain.LeaseWait) (*int, error) {
 	}
 	position, err := load.Batch(ctx, "queue position", repo.Place{PoolID: w.PoolID, Ticket: w.Ticket},
 		func(ctx context.Context, places []repo.Place) ([]int, error) {
-			return repo.Positions(ctx, load.Scope(ctx), places)
+			return repo.Positions(ctx, wholeTenant(ctx), places)
 		})
 	return &position, err
 }
@@ -76,7 +76,7 @@ func (r wait) Blockers(ctx context.Context, w *domain.LeaseWait) ([]*domain.Leas
 		return blockers, nil
 	}
 	older, err := once(ctx, "precedence", w.PoolID, func(ctx context.Context, id string) (*domain.Precedence, error) {
-		return repo.ReadPrecedence(ctx, load.Scope(ctx), now.Snapshot, id)
+		return repo.ReadPrecedence(ctx, wholeTenant(ctx), now.Snapshot, id)
 	})
 	if err != nil {
 		return nil, err

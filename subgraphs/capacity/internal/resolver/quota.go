@@ -30,6 +30,9 @@ func (project) Quota(ctx context.Context, p *entity.Project) (*domain.Quota, err
 }
 
 func (r root) quotaUsage(ctx context.Context, project *string) (*domain.QuotaUsage, error) {
+	if reach := load.Scope(ctx).Reach(); reach.Narrow() && (project == nil || !reach.Sees(nil, project)) {
+		return nil, nil
+	}
 	snapshot, err := once(ctx, "quota usage", struct{}{}, func(ctx context.Context, _ struct{}) (*domain.Snapshot, error) {
 		now, err := r.present(ctx)
 		if err != nil || !r.repo.DB.Attached() {

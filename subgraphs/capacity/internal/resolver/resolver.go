@@ -4,6 +4,8 @@ package resolver
 import (
 	"context"
 
+	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/gql"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
@@ -71,10 +73,13 @@ type present struct {
 
 func (r root) present(ctx context.Context) (present, error) {
 	return once(ctx, "holdings", struct{}{}, func(ctx context.Context, _ struct{}) (present, error) {
-		holdings, err := repo.ReadHoldings(ctx, load.Scope(ctx), load.Now(ctx), load.Watched(ctx))
+		holdings, err := repo.ReadHoldings(ctx, wholeTenant(ctx), load.Now(ctx), load.Watched(ctx))
 		if err != nil {
 			return present{}, err
 		}
 		return present{holdings, holdings.Snapshot(r.repo.Policy)}, nil
 	})
 }
+
+// wholeTenant is for what decides why the caller's own lease waits, which is all of the tenant's leases, whatever its token's reach.
+func wholeTenant(ctx context.Context) store.Scope { return load.Scope(ctx).Within(graph.Reach{}) }

@@ -45,12 +45,12 @@ func (r project) CapacityReport(ctx context.Context, p *entity.Project, during *
 // summing returns the caller's rows for a read that keeps only sums, and so does not count against
 // the size of the answer.
 func (r root) summing(ctx context.Context) store.Scope {
-	return r.repo.DB.Tenant(load.Scope(ctx).TenantID())
+	return load.Scope(ctx).Metered(nil)
 }
 
 func (r root) report(ctx context.Context, project *string, during *rule.TimeRange) (*domain.CapacityReport, error) {
 	days, err := domain.ReportDays(during, load.Now(ctx))
-	if err != nil {
+	if err != nil || load.Scope(ctx).Reach().RunID != nil {
 		return nil, err
 	}
 	ledger, err := once(ctx, "ledger", days, func(ctx context.Context, days domain.Days) (*domain.Ledger, error) {

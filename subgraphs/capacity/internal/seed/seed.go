@@ -12,6 +12,7 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/seeding"
+	"github.com/shopspring/decimal"
 )
 
 const (
@@ -98,7 +99,11 @@ func newLease(run *story.Run, attempt story.Attempt, dice story.Dice, kind domai
 
 // requested records a request, with the state that it was answered with.
 func (s *seeder) requested(b *seeding.Batch, lease *domain.CapacityLease, at time.Time, why string, token *int64) {
-	seeding.Add(b, &domain.LeaseTerms{LeaseID: lease.ID, RequestedAt: at, RequestedBy: seeding.Agent, FencingToken: token})
+	terms := &domain.LeaseTerms{LeaseID: lease.ID, RequestedAt: at, RequestedBy: seeding.Agent, FencingToken: token}
+	if token != nil {
+		terms.PricePerHourUsd = s.priceOf(lease)
+	}
+	seeding.Add(b, terms)
 	b.Record(repo.LeaseSubject(lease.ID), at, seeding.Agent, "leaseRequest", command.Change{To: lease.State, Detail: why})
 	s.counters.LastFencingToken = max(s.counters.LastFencingToken, *cmp.Or(token, new(int64)))
 }
@@ -131,6 +136,7 @@ func (s *seeder) hold(b *seeding.Batch, lease *domain.CapacityLease, attempt sto
 	lease = lease.Grant(attempt.Start, ttlSeconds)
 	lease.ExpiresAt = &s.tenant.Horizon
 	s.snapshot.Enter(lease)
+	s.tell(lease)
 	s.requested(b, lease, attempt.Start, "", &attempt.FencingToken)
 	seeding.Add(b, lease)
 }
@@ -148,6 +154,7 @@ func (s *seeder) finished(b *seeding.Batch, lease *domain.CapacityLease, attempt
 	b.Record(repo.LeaseSubject(lease.ID), attempt.End, actor, action, change)
 	lease = lease.Ended(state, attempt.End)
 	s.used.Enter(lease, attempt.End)
+	s.tell(lease)
 	seeding.Add(b, lease)
 }
 
@@ -155,4 +162,12 @@ func (s *seeder) finish(b *seeding.Batch) {
 	seeding.Add(b, &s.counters)
 	seeding.Add(b, s.snapshot.Lanes...)
 	seeding.Add(b, s.used.Entries()...)
+}
+
+func (s *seeder) priceOf(lease *domain.CapacityLease) *decimal.Decimal {
+	return s.snapshot.Sites[lease.PoolID].Shape.PriceOf(lease.Resources)
+}
+
+func (s *seeder) tell(lease *domain.CapacityLease) {
+	s.tenant.Tell(*lease.RunID, story.Outcome{ID: lease.ID, GrantedAt: lease.GrantedAt, ReleasedAt: lease.ReleasedAt, PricePerHourUsd: s.priceOf(lease)})
 }

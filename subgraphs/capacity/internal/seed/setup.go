@@ -55,6 +55,9 @@ func (s *seeder) addPools(b *seeding.Batch) {
 			pool.SecurityBoundary = "Isolated"
 		}
 		shape := &domain.NodeShape{PoolID: p.id, Resources: p.node}
+		if p.kind != domain.BuildPool { // so that some time is unpriced
+			shape.PricePerHourUsd = new(p.node.CPU.Mul(decimal.New(48, -3)))
+		}
 		s.holdings.Pools, s.holdings.Shapes = append(s.holdings.Pools, pool), append(s.holdings.Shapes, shape)
 		b.Record(repo.PoolSubject(p.id), at, seeding.Admin, "workerPoolUpsert", command.Change{To: domain.Active, Detail: pool.Describe(shape)})
 		if p.state != domain.Active {

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -131,6 +132,9 @@ func (r Repo) ReportRun(ctx context.Context, in *domain.PipelineRunInput) (*doma
 		if err != nil {
 			return nil, err
 		}
+		if run.row != nil && !command.Caller(ctx).Has(run.row.ProjectID) {
+			return nil, command.ErrOutOfReach
+		}
 		if err := run.facts.Contradiction(report); err != nil {
 			return nil, err
 		}
@@ -138,8 +142,24 @@ func (r Repo) ReportRun(ctx context.Context, in *domain.PipelineRunInput) (*doma
 		if err != nil {
 			return nil, err
 		}
-		return store.Get[domain.PipelineRun](ctx, tx, row.ID) // with its proposal
+		if row, err = store.Get[domain.PipelineRun](ctx, tx, row.ID); err != nil { // with its proposal
+			return nil, err
+		}
+		return row, unlessOutOfReach(ctx, tx, row)
 	})
+}
+
+// unlessOutOfReach keeps a token for some projects from deciding the checks of another project's proposal.
+func unlessOutOfReach(ctx context.Context, tx *command.Tx, run *domain.PipelineRun) error {
+	reach := command.Caller(ctx).Reach
+	if !reach.Narrow() || run.ProposalID == nil {
+		return nil
+	}
+	proposal, err := store.Get[domain.ChangeProposal](ctx, tx.Within(reach), run.ProposalID)
+	if proposal == nil {
+		return cmp.Or(err, command.ErrOutOfReach)
+	}
+	return nil
 }
 
 // ReportResult stores one of a pipeline run's results.
@@ -155,6 +175,9 @@ func (r Repo) ReportResult(ctx context.Context, id string, in *domain.PipelineRe
 		}
 		if run.row == nil || run.row.ID != row.ID { // purged in the meantime, or of a system with no code
 			return nil, rule.Missing("id", "pipeline run", row.ID)
+		}
+		if err := unlessOutOfReach(ctx, tx, run.row); err != nil {
+			return nil, err
 		}
 		given := []*domain.PipelineResult{result}
 		run.facts.NoteReported(given)

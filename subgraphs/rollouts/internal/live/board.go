@@ -131,12 +131,13 @@ func changesBetween(before, after *snapshot) []change {
 }
 
 // Changes sends every change to the tenant's rollouts, or to those of one product, until ctx ends.
-func (s *Streams) Changes(ctx context.Context, tenant string, productID *string, includeUnfinished bool, send Send) error {
+func (s *Streams) Changes(ctx context.Context, caller *graph.Caller, productID *string, includeUnfinished bool, send Send) error {
 	sendIfWanted := func(c change) bool {
-		return (productID != nil && *productID != c.productID) || send(c.RolloutProgress)
+		hidden := caller.RunID != nil && (c.Rollout() == nil || !caller.Sees(c.Rollout().SourceRunID, nil))
+		return hidden || (productID != nil && *productID != c.productID) || send(c.RolloutProgress)
 	}
 	began, first, sent := s.db.Now(), true, 0
-	for f, err := range s.boards.Watch(ctx, tenant, struct{}{}) {
+	for f, err := range s.boards.Watch(ctx, caller.Tenant, struct{}{}) {
 		if err != nil {
 			return err
 		}

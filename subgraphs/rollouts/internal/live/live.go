@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/watch"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
@@ -54,13 +55,13 @@ func (s *Streams) Wake(tenant string, id uuid.UUID) {
 
 // Progress sends a snapshot of one rollout, and then its events after a sequence, or with none
 // after the snapshot. It returns once it has told of a final state, or that there is no such rollout.
-func (s *Streams) Progress(ctx context.Context, tenant string, id uuid.UUID, after *int, send Send) error {
+func (s *Streams) Progress(ctx context.Context, caller *graph.Caller, id uuid.UUID, after *int, send Send) error {
 	first, seen, sent := true, 0, 0
-	for found, err := range s.rollouts.Watch(ctx, tenant, id) {
+	for found, err := range s.rollouts.Watch(ctx, caller.Tenant, id) {
 		if err != nil {
 			return err
 		}
-		if found == nil {
+		if found == nil || !caller.Sees(found.Rollout.SourceRunID, nil) {
 			send(&domain.RolloutProgress{Latest: func() *domain.Rollout { return nil }})
 			return nil
 		}

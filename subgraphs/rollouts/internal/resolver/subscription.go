@@ -16,7 +16,7 @@ func (s subscription) RolloutProgress(ctx context.Context, id string, afterSeque
 		return nil, err
 	}
 	return engine.Stream(ctx, func(send live.Send) error {
-		return s.streams.Progress(ctx, command.Caller(ctx).Tenant, key, afterSequence, send)
+		return s.streams.Progress(ctx, command.Caller(ctx), key, afterSequence, send)
 	}), nil
 }
 
@@ -27,6 +27,6 @@ func (s subscription) RolloutChanged(ctx context.Context, productID *string, inc
 		}
 	}
 	return engine.Stream(ctx, func(send live.Send) error {
-		return s.streams.Changes(ctx, command.Caller(ctx).Tenant, productID, includeUnfinished != nil && *includeUnfinished, send)
+		return s.streams.Changes(ctx, command.Caller(ctx), productID, includeUnfinished != nil && *includeUnfinished, send)
 	}), nil
 }

@@ -99,7 +99,13 @@ func (h *history) ship(b *seeding.Batch, run *story.Run) {
 		}
 	}
 	h.count++
-	if h.err = p.perform(in, end, h.count); h.err == nil && p.Rollout.State == domain.Completed {
+	if h.err = p.perform(in, end, h.count); h.err != nil {
+		return
+	}
+	if p.Rollout.State == domain.RolledBack && p.Rollout.SourceRunID != nil {
+		run.Tenant.Tell(run.ID, story.Outcome{ID: p.Rollout.ID, RolledBack: true})
+	}
+	if p.Rollout.State == domain.Completed {
 		h.shipped[of] = append(shipped[max(0, len(shipped)-1):], p.Rollout)
 	}
 }

@@ -147,9 +147,10 @@ func (r Repo) AttachAudit(ctx context.Context, id, ref string) (*domain.ToolInvo
 
 // Start claims a call, and opens its sandbox.
 func (r Repo) Start(ctx context.Context, id string, sandbox *domain.SandboxInput) (*domain.ToolInvocation, error) {
+	unleased := r.checkLeasesOf(ctx, id)
 	return command.Run(ctx, r.db, func(tx *command.Tx) (*domain.ToolInvocation, error) {
 		return command.Once(ctx, tx, command.ByKey[domain.ToolInvocation](ctx, tx), func() (*domain.ToolInvocation, command.Subject, error) {
-			started, err := change(ctx, tx, id, func(h *held) error { return h.start(ctx, sandbox) })
+			started, err := change(ctx, tx, id, func(h *held) error { return h.start(ctx, sandbox, unleased) })
 			if err != nil {
 				return nil, "", err
 			}
@@ -158,9 +159,12 @@ func (r Repo) Start(ctx context.Context, id string, sandbox *domain.SandboxInput
 	})
 }
 
-func (h *held) start(ctx context.Context, sandbox *domain.SandboxInput) (err error) {
+func (h *held) start(ctx context.Context, sandbox *domain.SandboxInput, unleased error) (err error) {
 	gate := domain.Gate{Subject: h.tx.Actor}
 	if gate.Fence, err = lockFence(ctx, h.tx, h.invocation); err != nil {
+		return err
+	}
+	if err := cmp.Or(unlessStopped(ctx, h.tx, h.RunID, "id"), unleased); err != nil {
 		return err
 	}
 	if gate.Tool, err = h.tool(ctx); err != nil {

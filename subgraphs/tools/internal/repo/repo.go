@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/rungraph/rungraph/internal/kernel/cache"
+	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
@@ -13,12 +14,16 @@ import (
 
 // Repo is the service's tables.
 type Repo struct {
+	// Peers may be nil.
+	Peers      *peers.Client
 	db         *store.DB
 	screenings *cache.Cache[[3]string, screening]
 }
 
 // New returns the repository on a database.
-func New(db *store.DB) Repo { return Repo{db, cache.New[[3]string, screening](cachedScreeningBytes)} }
+func New(db *store.DB) Repo {
+	return Repo{db: db, screenings: cache.New[[3]string, screening](cachedScreeningBytes)}
+}
 
 // ToolSubject names a tool version's history. No id or version holds a tab.
 func ToolSubject(t *domain.Tool) command.Subject {

@@ -21,6 +21,7 @@ func (r Repo) Request(ctx context.Context, in *domain.InvocationRequestInput) (*
 	}
 	// Large arguments take a while, so this is done before any lock is held.
 	redacted, unfit := r.screen(ctx, request)
+	unleased := r.checkLeases(ctx, &request.ToolInvocation, "input.fencingToken")
 	return command.Run(ctx, r.db, func(tx *command.Tx) (*domain.ToolInvocation, error) {
 		firsts, err := store.From[domain.ToolInvocation](tx).
 			Where(store.Eq("ProjectId", request.ProjectID), store.Eq("IdempotencyKey", request.IdempotencyKey)).All(ctx)
@@ -32,7 +33,7 @@ func (r Repo) Request(ctx context.Context, in *domain.InvocationRequestInput) (*
 		case unfit != nil:
 			return nil, unfit
 		}
-		return admit(ctx, tx, request, redacted)
+		return admit(ctx, tx, request, redacted, unleased)
 	})
 }
 
@@ -77,12 +78,12 @@ func requestedTool(ctx context.Context, from store.Reader, request *domain.Reque
 	return tool, nil
 }
 
-func admit(ctx context.Context, tx *command.Tx, request *domain.Request, redacted graph.JSON) (*domain.ToolInvocation, error) {
+func admit(ctx context.Context, tx *command.Tx, request *domain.Request, redacted graph.JSON, unleased error) (*domain.ToolInvocation, error) {
 	fence, err := lockFence(ctx, tx, &request.ToolInvocation)
 	if err != nil {
 		return nil, err
 	}
-	if err := request.CheckFence(fence, "input.fencingToken"); err != nil {
+	if err := cmp.Or(unlessStopped(ctx, tx, request.RunID, "input.runId"), unleased, request.CheckFence(fence, "input.fencingToken")); err != nil {
 		return nil, err
 	}
 	tool, err := requestedTool(ctx, tx, request)

@@ -1,0 +1,12 @@
+-- Translated from ../sqlserver/0004_runs.sql by `make generate`. Do not edit.
+
+CREATE TABLE "ComputeEndedRuns" (
+    "TenantId" varchar(64) COLLATE "C" NOT NULL,
+    "RunId" uuid NOT NULL,
+    "State" varchar(32) COLLATE "C" NOT NULL,
+    "Reason" varchar(1000) COLLATE "C",
+    "EndedAt" timestamptz NOT NULL,
+    "Unsettled" boolean NOT NULL,
+    CONSTRAINT "PK_ComputeEndedRuns" PRIMARY KEY ("TenantId", "RunId")
+);
+CREATE INDEX "IX_ComputeEndedRuns_Due" ON "ComputeEndedRuns" ("Unsettled", "EndedAt");

@@ -1,0 +1,12 @@
+-- Translated from ../sqlserver/0006_runs.sql by `make generate`. Do not edit.
+
+CREATE TABLE "ToolsEndedRuns" (
+    "TenantId" text NOT NULL,
+    "RunId" text COLLATE NOCASE NOT NULL,
+    "State" text NOT NULL,
+    "Reason" text,
+    "EndedAt" text NOT NULL,
+    "Unsettled" boolean NOT NULL,
+    CONSTRAINT "PK_ToolsEndedRuns" PRIMARY KEY ("TenantId", "RunId")
+);
+CREATE INDEX "IX_ToolsEndedRuns_Due" ON "ToolsEndedRuns" ("Unsettled", (unixepoch(substr("EndedAt",1,19)||ltrim(substr("EndedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("EndedAt",20) AS REAL)*10000000) AS INTEGER)));

@@ -1,0 +1,16 @@
+package domain
+
+import "github.com/rungraph/rungraph/graph"
+
+// Whose the rows are that have no RunId or no ProjectId of their own.
+
+// Ownership implements the store's rule for narrow tokens.
+func (WorkerPool) Ownership() graph.Ownership { return graph.Ownership{Shared: true} }
+
+// Ownership implements the store's rule for narrow tokens.
+func (NodeShape) Ownership() graph.Ownership { return graph.Ownership{Shared: true} }
+
+// Ownership implements the store's rule for narrow tokens.
+func (LeaseTerms) Ownership() graph.Ownership {
+	return graph.Ownership{Parent: CapacityLease{}, Column: "LeaseId"}
+}
