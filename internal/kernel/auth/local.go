@@ -147,7 +147,7 @@ func sign(key []byte, issuer string, identity wire.Identity) (string, error) {
 		Roles    []string `json:"roles"`
 		Scope    string   `json:"scope,omitempty"`
 		Run      string   `json:"run,omitempty"`
-		Projects []string `json:"projects,omitzero"`
+		Projects []string `json:"projects,omitempty"`
 	}{
 		Claims: jwt.Claims{
 			Issuer: issuer, Audience: jwt.Audience{issuer}, Subject: identity.Subject,

@@ -126,6 +126,13 @@ func (run) Usage(ctx context.Context, id *entity.Run, first *int, after *string)
 }
 
 func (run) History(ctx context.Context, id *entity.Run, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error) {
+	// Any GUID gives a run, and an entry from before the run had a project has none.
+	row, err := load.One[domain.Record](ctx, id.ID)
+	if err != nil {
+		return nil, err
+	} else if row == nil {
+		return command.History(ctx, repo.Subject(uuid.Nil), first, after)
+	}
 	return command.History(ctx, repo.Subject(id.ID), first, after)
 }
 
