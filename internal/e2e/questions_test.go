@@ -69,7 +69,7 @@ func TestNoTokenIsA401Everywhere(t *testing.T) {
 }
 
 func TestAnyOneSubgraphCanStop(t *testing.T) {
-	f := seeded(t).StartFederation()
+	f := seeded(t).StartSpecified()
 	c := f.Gateway.Admin("acme")
 	run := c.Do(`{ rollouts(first: 1) { nodes { sourceRun { id } } } }`, nil).Text("rollouts.nodes.0.sourceRun.id")
 	fields := map[string]string{"capacity": "leases", "compute": "placements", "tools": "invocations", "pipelines": "proposals", "rollouts": "rollouts"}

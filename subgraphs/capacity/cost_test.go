@@ -173,7 +173,7 @@ func (busy *busyTenant) addFinished(n int) {
 		made AS (SELECT i, %s AS id, %s AS at FROM numbers) `, n, id, at)
 	dbtest.Exec(busy.t, busy.g.URL,
 		numbers+`INSERT INTO "CapacityLeases" SELECT id, 'acme', CASE i % 2 WHEN 0 THEN 'runs' ELSE 'free' END, id, id, 'Run', 'agent-1', 'default', 1, 1, 3, at, at, at FROM made`,
-		numbers+`INSERT INTO "CapacityLeaseTerms" SELECT 'acme', id, at, 'agent-1', i FROM made`,
+		numbers+`INSERT INTO "CapacityLeaseTerms" ("TenantId", "LeaseId", "RequestedAt", "RequestedBy", "FencingToken") SELECT 'acme', id, at, 'agent-1', i FROM made`,
 		numbers+`INSERT INTO "CapacityHistory" ("TenantId", "Subject", "EntryId", "At", "Actor", "Action", "FromState", "ToState")
 			SELECT 'acme', 'lease/' || id, id, at, 'agent-1', 'leaseRelease', 'GRANTED', 'RELEASED' FROM made`)
 }

@@ -61,6 +61,7 @@ function everyPage(): Record<string, string> {
   return {
     attention: "/",
     runs: "/runs",
+    scorecards: "/scorecards",
     run: `/runs/${run.id}?focus=${call.id}`,
     rollouts: "/rollouts",
     rollout: `/rollouts/${rollout.id}`,

@@ -62,12 +62,13 @@ export class Installation {
       "--drain-timeout",
       "2s",
     ];
-    if (config) {
-      const file = join(this.#data, "config.yaml");
-      writeFileSync(file, JSON.stringify(config));
-      flags.push("--config", file);
-    }
+    if (config) flags.push("--config", this.file("config.yaml", JSON.stringify(config)));
     return start(inject("programs").rungraph, [...args, ...flags]);
+  }
+
+  file(name: string, text: string): string {
+    writeFileSync(join(this.#data, name), text);
+    return join(this.#data, name);
   }
 
   token(tenant: string, subject = "oncall-1", role = "admin"): string {

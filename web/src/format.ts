@@ -72,6 +72,14 @@ export function whole(value: number | string): string {
   return number(Math.round(Number(value)));
 }
 
+const cents = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+
+/** A sum of money. One below a cent keeps enough digits not to read as nothing. */
+export function money(usd: string | number): string {
+  const sum = Number(usd);
+  return sum > 0 && sum < 0.01 ? `$${smallNumbers.format(sum)}` : cents.format(sum);
+}
+
 export function price(perHour: string): string {
   return `${dollars.format(Number(perHour))}/h`;
 }

@@ -28,6 +28,7 @@ const routeTree = root.addChildren([
   page("/projects/$id", lazy(() => import("./overview/project"))),
   page("/releases/$id", lazy(() => import("./overview/release"))),
   page("/runs", lazy(() => import("./run/runs-page"))),
+  page("/scorecards", lazy(() => import("./run/scorecards-page"))),
   page("/runs/$id", lazy(() => import("./run/run-page"))),
   page("/rollouts", lazy(() => import("./rollouts/board-page"))),
   page("/rollouts/new", lazy(() => import("./rollouts/plan-page"))),

@@ -18,6 +18,7 @@ const (
 	// approvalBeats is how long a visitor has to decide before the simulated approver does.
 	approvalBeats = 12
 	untilDone     = -1
+	budgetUsd     = 5
 )
 
 // run is one run of the simulated agent.
@@ -37,10 +38,10 @@ func (p *Platform) startRuns(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		r := &run{Platform: p, number: number, id: uuid.Must(uuid.NewV7()).String(), attempt: uuid.Must(uuid.NewV7()).String()}
-		r.dice = story.NewDice(r.id)
+		r := &run{Platform: p, number: number, attempt: uuid.Must(uuid.NewV7()).String()}
+		r.dice = story.NewDice(r.attempt)
 		p.running.Go(func() {
-			err := r.work(ctx)
+			err := r.live(ctx)
 			<-turns
 			// The first runs all ship, so that every kind of rollout shows soon after the start.
 			if err == nil {
@@ -52,6 +53,37 @@ func (p *Platform) startRuns(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// live starts the run, does its work and finishes it. Now and then one spends its budget, and is stopped.
+func (r *run) live(ctx context.Context) error {
+	started, err := r.agent.create(ctx, "runStart", "RunStartInput", "object: run { id }", vars{
+		"projectId": project, "title": changes[r.number%len(changes)], "agentReleaseId": story.AgentReleases[len(story.AgentReleases)-1], "budgetUsd": budgetUsd,
+	})
+	if err != nil {
+		return err
+	}
+	r.id = started.ID
+	outcome := "SUCCEEDED"
+	if err = r.work(ctx); err != nil {
+		outcome = "FAILED"
+	}
+	finished, failure := r.agent.command(ctx, "$id: ID!, $outcome: RunOutcome!", "runFinish(id: $id, outcome: $outcome)", "object: run { state }", vars{"id": r.id, "outcome": outcome})
+	if finished.State == "STOPPED" {
+		return fmt.Errorf("the rest of the run was %w", errRefused)
+	}
+	return cmp.Or(err, failure)
+}
+
+// think reports what the model cost before a call.
+func (r *run) think(ctx context.Context, step string) error {
+	tokens := 20_000 + r.dice.IntN(60_000)
+	if r.number%9 == 7 {
+		tokens *= 40
+	}
+	return r.agent.report(ctx, "runUsageReport", r.id, "RunUsageInput", vars{
+		"idempotencyKey": step, "model": "frontier-large", "inputTokens": tokens, "outputTokens": tokens / 20, "costUsd": fmt.Sprintf("%de-8", tokens*375),
+	})
 }
 
 // work holds a lease while it places a model and calls tools.
@@ -83,7 +115,7 @@ func (r *run) work(ctx context.Context) (err error) {
 	}
 	for _, c := range calls {
 		if err == nil {
-			err = r.call(ctx, c)
+			err = cmp.Or(r.think(ctx, c.tool), r.call(ctx, c))
 		}
 	}
 	return err

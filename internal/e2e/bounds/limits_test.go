@@ -164,5 +164,8 @@ func TestASubgraphBoundsItsRepresentations(t *testing.T) {
 	for i := range representations {
 		representations[i] = gqltest.Vars{"__typename": "ComputePool", "id": fmt.Sprintf("%x", i)}
 	}
-	wantRefusal(t, c.Do(`query($r: [_Any!]!) { _entities(representations: $r) { __typename } }`, gqltest.Vars{"r": representations}), "GOMEMLIMIT")
+	refusal := c.Do(`query($r: [_Any!]!) { _entities(representations: $r) { __typename } }`, gqltest.Vars{"r": representations}).Failed("LIMIT_EXCEEDED")
+	if !strings.Contains(refusal, "GOMEMLIMIT") {
+		t.Errorf("the refusal does not name the budget: %s", refusal)
+	}
 }

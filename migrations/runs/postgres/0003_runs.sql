@@ -24,9 +24,9 @@ CREATE INDEX "IX_Runs_State_Newest" ON "Runs" ("TenantId", "State", "StartedAt",
 CREATE INDEX "IX_Runs_Project_Newest" ON "Runs" ("TenantId", "ProjectId", "StartedAt", "RunId");
 CREATE INDEX "IX_Runs_Project_State_Newest" ON "Runs" ("TenantId", "ProjectId", "State", "StartedAt", "RunId");
 CREATE INDEX "IX_Runs_Release_Newest" ON "Runs" ("TenantId", "AgentReleaseId", "StartedAt", "RunId");
-CREATE INDEX "IX_Runs_Digits" ON "Runs" ("TenantId", "Digits");
-CREATE INDEX "IX_Runs_LastDigits" ON "Runs" ("TenantId", "LastDigits");
-CREATE INDEX "IX_Runs_Due" ON "Runs" ("DueAt", "TenantId") WHERE "DueAt" IS NOT NULL;
+CREATE INDEX "IX_Runs_Digits" ON "Runs" ("TenantId", "Digits", "RunId");
+CREATE INDEX "IX_Runs_LastDigits" ON "Runs" ("TenantId", "LastDigits", "RunId");
+CREATE INDEX "IX_Runs_Due" ON "Runs" ("DueAt", "TenantId");
 CREATE TABLE "RunParts" (
     "TenantId" varchar(64) COLLATE "C" NOT NULL,
     "PartId" uuid NOT NULL,

@@ -24,9 +24,9 @@ CREATE INDEX "IX_Runs_State_Newest" ON "Runs" ("TenantId", "State", (unixepoch(s
 CREATE INDEX "IX_Runs_Project_Newest" ON "Runs" ("TenantId", "ProjectId", (unixepoch(substr("StartedAt",1,19)||ltrim(substr("StartedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("StartedAt",20) AS REAL)*10000000) AS INTEGER)), "RunId");
 CREATE INDEX "IX_Runs_Project_State_Newest" ON "Runs" ("TenantId", "ProjectId", "State", (unixepoch(substr("StartedAt",1,19)||ltrim(substr("StartedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("StartedAt",20) AS REAL)*10000000) AS INTEGER)), "RunId");
 CREATE INDEX "IX_Runs_Release_Newest" ON "Runs" ("TenantId", "AgentReleaseId", (unixepoch(substr("StartedAt",1,19)||ltrim(substr("StartedAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("StartedAt",20) AS REAL)*10000000) AS INTEGER)), "RunId");
-CREATE INDEX "IX_Runs_Digits" ON "Runs" ("TenantId", "Digits");
-CREATE INDEX "IX_Runs_LastDigits" ON "Runs" ("TenantId", "LastDigits");
-CREATE INDEX "IX_Runs_Due" ON "Runs" ((unixepoch(substr("DueAt",1,19)||ltrim(substr("DueAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("DueAt",20) AS REAL)*10000000) AS INTEGER)), "TenantId") WHERE "DueAt" IS NOT NULL;
+CREATE INDEX "IX_Runs_Digits" ON "Runs" ("TenantId", "Digits", "RunId");
+CREATE INDEX "IX_Runs_LastDigits" ON "Runs" ("TenantId", "LastDigits", "RunId");
+CREATE INDEX "IX_Runs_Due" ON "Runs" ((unixepoch(substr("DueAt",1,19)||ltrim(substr("DueAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("DueAt",20) AS REAL)*10000000) AS INTEGER)), "TenantId");
 CREATE TABLE "RunParts" (
     "TenantId" text NOT NULL,
     "PartId" text COLLATE NOCASE NOT NULL,

@@ -23,9 +23,9 @@ CREATE INDEX [IX_Runs_State_Newest] ON [dbo].[Runs] ([TenantId], [State], [Start
 CREATE INDEX [IX_Runs_Project_Newest] ON [dbo].[Runs] ([TenantId], [ProjectId], [StartedAt], [RunId]);
 CREATE INDEX [IX_Runs_Project_State_Newest] ON [dbo].[Runs] ([TenantId], [ProjectId], [State], [StartedAt], [RunId]);
 CREATE INDEX [IX_Runs_Release_Newest] ON [dbo].[Runs] ([TenantId], [AgentReleaseId], [StartedAt], [RunId]);
-CREATE INDEX [IX_Runs_Digits] ON [dbo].[Runs] ([TenantId], [Digits]);
-CREATE INDEX [IX_Runs_LastDigits] ON [dbo].[Runs] ([TenantId], [LastDigits]);
-CREATE INDEX [IX_Runs_Due] ON [dbo].[Runs] ([DueAt], [TenantId]) WHERE [DueAt] IS NOT NULL;
+CREATE INDEX [IX_Runs_Digits] ON [dbo].[Runs] ([TenantId], [Digits], [RunId]);
+CREATE INDEX [IX_Runs_LastDigits] ON [dbo].[Runs] ([TenantId], [LastDigits], [RunId]);
+CREATE INDEX [IX_Runs_Due] ON [dbo].[Runs] ([DueAt], [TenantId]);
 
 -- What each lease, proposal and rollout adds to its run, so that hearing of one again adds nothing. A lease has HeldSince while it is held.
 CREATE TABLE [dbo].[RunParts] (

@@ -59,7 +59,10 @@ func Number(ctx context.Context, tx *store.Tx) error {
 	if count, err := begun.Update(ctx, store.Set("Position", head.Position)); count == 0 {
 		return err
 	}
-	return store.Save(ctx, tx, stored, &head)
+	if stored == nil {
+		return store.Insert(ctx, tx, &head)
+	}
+	return store.From[Head](tx).Assign(ctx, store.Set("Position", head.Position), store.Set("ChangedAt", head.ChangedAt))
 }
 
 // deleteHistory leaves the entries that the feed must keep, and raises its floor over those that go.

@@ -54,7 +54,11 @@ export function mapPart<From, To>(from: Part<From>, derive: (value: From) => To)
 
 export const unreachable: Failure = { outage: true, message: "The server did not answer." };
 
+export const notRunning: Failure = { outage: false, message: "This needs a service that is not running here" };
+
 function failureOf(message: string, { code, service }: Record<string, unknown>): Failure {
+  // Every operation here is valid against the whole schema, so only a service that is left out makes one invalid.
+  if (code === "GRAPHQL_VALIDATION_FAILED") return notRunning;
   return { service: typeof service === "string" ? service : undefined, outage: code === "UNAVAILABLE", message };
 }
 

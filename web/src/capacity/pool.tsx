@@ -4,7 +4,7 @@ import { Field, FieldRow, Select } from "../ui/form";
 
 export const WorkerPoolRow = graphql(`
   fragment WorkerPoolRow on WorkerPool {
-    id kind state region securityBoundary nodeProfile nodeCpu nodeMemoryGb
+    id kind state region securityBoundary nodeProfile nodeCpu nodeMemoryGb nodePricePerHourUsd
     minSize maxSize currentSize desiredSize utilization queueLength
   }
 `);
@@ -83,6 +83,7 @@ export function savePool(pool?: WorkerPool) {
         <Field name="minSize" label="Fewest nodes" defaultValue={pool?.minSize ?? 0} {...whole} />
         <Field name="maxSize" label="Most nodes" defaultValue={pool?.maxSize ?? 1} {...whole} />
       </FieldRow>
+      <Field name="nodePricePerHourUsd" label="US dollars an hour for a node" placeholder="Unpriced" defaultValue={pool?.nodePricePerHourUsd ?? ""} />
     </>
   );
   return command(
@@ -97,6 +98,7 @@ export function savePool(pool?: WorkerPool) {
         nodeProfile: form.text("nodeProfile"),
         nodeCpu: form.text("nodeCpu"),
         nodeMemoryGb: form.text("nodeMemoryGb"),
+        nodePricePerHourUsd: form.optional("nodePricePerHourUsd"),
         currentSize: form.number("currentSize"),
         minSize: form.number("minSize"),
         maxSize: form.number("maxSize"),

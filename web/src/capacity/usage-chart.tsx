@@ -1,12 +1,9 @@
 import { Bar, BarChart, CartesianGrid, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import { number } from "../format";
-import { axis, grid, threshold, tooltip } from "../ui/chart";
-
-// Quotas count by UTC day, so the labels do too.
-const days = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
+import { axis, grid, threshold, tooltip, utcDay } from "../ui/chart";
 
 export default function UsageChart({ points, limit }: { points: { day: string; minutes: number }[]; limit?: number }) {
-  const data = points.map(({ day, minutes }) => ({ day: days.format(Date.parse(day)), minutes }));
+  const data = points.map(({ day, minutes }) => ({ day: utcDay(Date.parse(day)), minutes }));
   // A quota far above any day's use would flatten the bars, so it is named at the top instead.
   const far = limit !== undefined && limit > 5 * Math.max(...points.map(({ minutes }) => minutes));
   return (

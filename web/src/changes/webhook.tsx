@@ -20,6 +20,13 @@ const Rotate = graphql(
   [Refusal],
 );
 
+const SetAgents = graphql(
+  `mutation WebhookEndpointAgentLoginsSet($id: ID!, $agentLogins: [String!]!, $reason: String) {
+    result: webhookEndpointAgentLoginsSet(id: $id, agentLogins: $agentLogins, reason: $reason) { userErrors { ...Refusal } }
+  }`,
+  [Refusal],
+);
+
 const Delete = graphql(
   `mutation WebhookEndpointDelete($id: ID!, $reason: String) {
     result: webhookEndpointDelete(id: $id, reason: $reason) { userErrors { ...Refusal } }
@@ -60,6 +67,10 @@ function receipt({ endpoint, secret }: Issued) {
   );
 }
 
+const agentsField = (logins: readonly string[]) => (
+  <Field name="agentLogins" label="Hosted agents' logins" hint="Their pull requests make their own proposals and runs." defaultValue={logins.join(", ")} />
+);
+
 export const createEndpoint = command(
   Create,
   ({ form, ...submission }) => ({
@@ -68,6 +79,7 @@ export const createEndpoint = command(
       projectId: form.text("projectId"),
       system: form.member("system", systems),
       name: form.optional("name"),
+      agentLogins: form.list("agentLogins"),
     },
   }),
   {
@@ -76,18 +88,24 @@ export const createEndpoint = command(
     done: "Endpoint added",
     emphasis: "primary",
     fields: (
-      <FieldRow>
+      <><FieldRow>
         <Field name="projectId" label="Project" required />
         <Select name="system" label="Provider" of={systems} />
         <Field name="name" label="Name" placeholder="Optional" />
-      </FieldRow>
+      </FieldRow>{agentsField([])}</>
     ),
   },
   receipt,
 );
 
-export function endpointCommands(id: string) {
+export function endpointCommands(id: string, agentLogins: readonly string[]) {
   return [
+    command(SetAgents, ({ form, reason }) => ({ id, reason, agentLogins: form.list("agentLogins") }), {
+      label: "Set agents",
+      effect: "It holds for the events that arrive from now on.",
+      done: "Agents set",
+      fields: agentsField(agentLogins),
+    }),
     command(
       Rotate,
       ({ form, reason }) => ({ id, reason, graceSeconds: form.number("graceSeconds") * 3600 }),

@@ -20,7 +20,7 @@ const Query = graphql(
   `query Webhooks($endpoints: String, $filter: WebhookDeliveryFilter, $after: String) {
     webhookEndpoints(first: 20, after: $endpoints) {
       nodes {
-        id name system path
+        id name system path agentLogins refusedRequests lastRefusedAt
         project { id }
         deliveries(first: 1) { nodes { receivedAt } }
         availableActions { ...Available }
@@ -55,12 +55,17 @@ const endpointColumns: Column<Row<"webhookEndpoints">>[] = [
   },
   { header: "Project", cell: ({ project }) => <Ref kind="project" id={project?.id} /> },
   { header: "Address", kind: "prose", cell: ({ path }) => <Copyable text={location.origin + path} shown={path} /> },
+  {
+    header: "Wrong secret",
+    kind: "figure",
+    cell: ({ refusedRequests, lastRefusedAt }) => (refusedRequests > 0 ? <Stacked below={<Ago at={lastRefusedAt} />}>{refusedRequests}</Stacked> : <Nothing />),
+  },
   { header: "Last delivery", kind: "figure", cell: ({ deliveries }) => <Ago at={deliveries?.nodes[0]?.receivedAt} /> },
   {
     header: "Actions",
     kind: "actions",
-    cell: ({ id, name, path, availableActions }) => (
-      <RowActions available={availableActions} commands={endpointCommands(id)} subject={name ?? path} />
+    cell: ({ id, name, path, agentLogins, availableActions }) => (
+      <RowActions available={availableActions} commands={endpointCommands(id, agentLogins)} subject={name ?? path} />
     ),
   },
 ];

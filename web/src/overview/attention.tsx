@@ -98,7 +98,7 @@ export function AttentionPage() {
   return (
     <Page
       title="Needs attention"
-      summary="Everything that waits for a person, across all five services."
+      summary="Everything that waits for a person, in every service."
       asked={[rollouts, calls, queue, checks]}
     >
       <ul className="panel tally" aria-label="Totals">

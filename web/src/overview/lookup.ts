@@ -30,6 +30,10 @@ export const ByGuid = graphql(
   [ProposalChip],
 );
 
+export const ByDigits = graphql(`
+  query FindRun($text: String!) { runs(filter: { idMatch: $text }, first: 10) { nodes { id title } } }
+`);
+
 export const ByChange = graphql(
   `query FindChange($text: String!, $commit: Boolean!) {
     byCommit: proposals(filter: { commit: $text }, first: 10) @include(if: $commit) { nodes { ...ProposalChip run { id } } }
@@ -73,6 +77,7 @@ export function lookupOf(pasted: string) {
     tool: at > 0 ? text.slice(0, at) : text,
     version: text.slice(at + 1),
     guid: isGuid(text),
+    digits: /^[0-9a-f][0-9a-f-]{7,35}$/i.test(text),
     commit: /^[0-9a-f]{4,64}$/i.test(text) || (address && /\/commits?\/[0-9a-f]{4,64}/i.test(text)),
     pullRequest: /[#!]\d+$/.test(text) || (address && /\/pull(request)?s?\/\d+/i.test(text)),
     name: !address,
@@ -85,7 +90,7 @@ export interface Match {
   target: Target;
 }
 
-type Found = Partial<ResultOf<typeof ByGuid> & ResultOf<typeof ByChange> & ResultOf<typeof ByName>>;
+type Found = Partial<ResultOf<typeof ByDigits> & ResultOf<typeof ByGuid> & ResultOf<typeof ByChange> & ResultOf<typeof ByName>>;
 type Held = { id: string } | null | undefined;
 
 /** What the text names. Whatever belongs to a run leads to its place on that run's timeline. */
@@ -95,6 +100,7 @@ export function matchesIn(found: Found, text: string): Match[] {
   const onRun = (noun: string, name: string, kind: Exclude<Target["kind"], "tool">, id: string, run: Held) =>
     add(noun, name, run ? { kind: "run", id: run.id, focus: id } : { kind, id });
 
+  for (const { id, title } of found.runs?.nodes ?? []) add("Run", title ?? shortId(id), { kind: "run", id });
   if (hasRows(found.run)) add("Run", shortId(text), { kind: "run", id: text });
   const { leases, invocations, proposals } = found.attempt ?? {};
   const attempted = [leases, invocations, proposals].map((list) => list?.nodes[0]?.run).find(Boolean);

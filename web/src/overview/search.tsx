@@ -1,5 +1,5 @@
 import { Link, Navigate } from "@tanstack/react-router";
-import { distinct, part } from "../api/part";
+import { distinct, notRunning, part } from "../api/part";
 import { useRead } from "../api/read";
 import { shortId } from "../format";
 import { useAddress } from "../ui/address";
@@ -8,7 +8,7 @@ import { Empty, Gaps, Loading, Unavailable } from "../ui/panel";
 import { pageOf } from "../ui/refs";
 import { type Column, Table } from "../ui/table";
 import { Nothing } from "../ui/text";
-import { ByChange, ByGuid, ByName, lookupOf, type Match, matchesIn } from "./lookup";
+import { ByChange, ByDigits, ByGuid, ByName, lookupOf, type Match, matchesIn } from "./lookup";
 
 const columns: Column<Match>[] = [
   { header: "Match", kind: "prose", cell: ({ name, target }) => <Link {...pageOf(target)}>{name}</Link> },
@@ -22,25 +22,26 @@ export default function SearchPage() {
 }
 
 function Results({ pasted }: { pasted: string }) {
-  const { text, tool, version, guid, commit, pullRequest, name } = lookupOf(pasted);
-  const asks = [guid, commit || pullRequest, name && text !== ""];
+  const { text, tool, version, guid, digits, commit, pullRequest, name } = lookupOf(pasted);
+  const asks = [guid, commit || pullRequest, name && text !== "", digits];
   const byGuid = useRead(ByGuid, { id: text }, { pause: !asks[0] });
   const byChange = useRead(ByChange, { text, commit }, { pause: !asks[1] });
   const byName = useRead(ByName, { id: text, text, tool, version }, { pause: !asks[2] });
-  const asked = [byGuid, byChange, byName].filter((_, at) => asks[at]);
+  const byDigits = useRead(ByDigits, { text }, { pause: !digits });
+  const asked = [byGuid, byChange, byName, byDigits].filter((_, at) => asks[at]);
   const parts = asked.map((answer) => part<object>(answer));
   const loading = parts.some((one) => one.loading);
-  const matches = matchesIn({ ...byGuid.data, ...byChange.data, ...byName.data }, text);
+  const matches = matchesIn({ ...byGuid.data, ...byChange.data, ...byName.data, ...byDigits.data }, text);
   const [only] = matches;
   if (only && matches.length === 1 && !loading) return <Navigate {...pageOf(only.target)} replace />;
 
   // A service that refuses the text as malformed has no match for it. One that is down might have.
-  const outages = distinct(parts.flatMap(({ failure, gaps }) => failure ?? gaps.filter(({ outage }) => outage)));
+  const outages = distinct(parts.flatMap(({ failure, gaps }) => failure ?? gaps.filter(({ outage }) => outage)).filter((failure) => failure !== notRunning));
   const none = outages[0] ? (
     <Unavailable failure={outages[0]} />
   ) : (
     <Empty icon="search" title="Nothing in this tenant matches">
-      Give a whole id, four or more digits of a commit, or a pull request as its URL or as <code>owner/name#12</code>.
+      Give a whole id, the eight digits that lists show of a run's, four or more digits of a commit, or a pull request as its URL or as <code>owner/name#12</code>.
       Names must match exactly. What is older than retention cannot be found.
     </Empty>
   );

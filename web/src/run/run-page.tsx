@@ -2,12 +2,15 @@ import { Link, useParams } from "@tanstack/react-router";
 import { lazy, Suspense } from "react";
 import { distinct, part } from "../api/part";
 import { useRead } from "../api/read";
-import { duration, moment, second, shortId } from "../format";
+import { duration, moment, second, sentence, shortId, words } from "../format";
 import { useAddress } from "../ui/address";
-import { Absent, Page, type Place } from "../ui/page";
+import { Absent, Page } from "../ui/page";
+import { Actions } from "../ui/actions";
+import { Account, AccountQuery } from "./account";
+import { RunState, runActions, runs } from "./run";
 import { Empty, Gaps, Loading, Panel, Unavailable } from "../ui/panel";
 import { Ref } from "../ui/refs";
-import { Tag } from "../ui/state";
+import { Notice, Tag, toneOf } from "../ui/state";
 import { Copyable } from "../ui/text";
 import { useNow } from "../ui/time";
 import { useIsPhone } from "../ui/width";
@@ -22,7 +25,6 @@ import { Timeline } from "./timeline";
 
 const LineageGraph = lazy(() => import("./lineage-graph"));
 
-const runs: Place = { label: "Runs", to: "/runs" };
 const callsAtFirst = 200;
 const callsAtMost = 1000;
 
@@ -31,6 +33,8 @@ export default function RunPage() {
   const { params, set } = useAddress();
   const calls = params.calls === "all" ? callsAtMost : callsAtFirst;
   const answer = useRead(RunQuery, { id, calls }, { everyMs: 5 * second });
+  const account = useRead(AccountQuery, { id, usage: params.usage, history: params.history }, { everyMs: 5 * second });
+  const own = account.data?.run?.state ? account.data.run : undefined;
   const now = useNow();
   const isPhone = useIsPhone();
   const run = answer.data?.run;
@@ -49,16 +53,17 @@ export default function RunPage() {
   const moments = momentsOf(steps, now);
   const scale = scaleOf(moments);
   const began = moments.length > 0 ? scale.start : undefined;
-  const project = [run.leases, run.invocations, run.proposals].map((list) => list?.nodes[0]?.project).find(Boolean);
-  const agent = run.proposals?.nodes[0]?.agentRelease;
+  const project = own?.project ?? [run.leases, run.invocations, run.proposals].map((list) => list?.nodes[0]?.project).find(Boolean);
+  const agent = own?.agentRelease ?? run.proposals?.nodes[0]?.agentRelease;
   const name = `Run ${shortId(run.id)}`;
-  const change = run.proposals?.nodes[0]?.title;
+  const change = own?.title ?? run.proposals?.nodes[0]?.title;
   const lineage = lineageOf(run.id, attempts);
 
   const summary = (
     <span className="dotted">
       {project && <Ref kind="project" id={project.id} />}
       {agent && <Ref kind="release" id={agent.id} />}
+      {own?.startedBy && <span>by {own.startedBy}</span>}
       {began !== undefined && <span>{moment(began)}</span>}
       {scale.end > scale.start && (
         <span>{`${duration(scale.end - scale.start)}${scale.end === now ? " so far" : ""}`}</span>
@@ -68,6 +73,8 @@ export default function RunPage() {
   );
   const nothing = failures[0] ? (
     <Unavailable failure={failures[0]} />
+  ) : own ? (
+    <Empty title="No steps yet">It has taken no lease, called no tool and proposed nothing.</Empty>
   ) : (
     <Empty icon="search" title="Nothing is known of this run">
       No service has a record of it in this tenant. It may be older than retention, or the id may be of something else:{" "}
@@ -78,7 +85,17 @@ export default function RunPage() {
     </Empty>
   );
   return (
-    <Page title={change ?? name} badge={change && <Tag>{name}</Tag>} parent={runs} summary={summary} asked={[answer]}>
+    <Page
+      title={change ?? name}
+      badge={<>{own && <RunState of={own.state} pill />}{change && <Tag>{name}</Tag>}</>}
+      parent={runs}
+      summary={summary}
+      actions={own && <Actions {...runActions(own)} />}
+      asked={[answer, account]}
+    >
+      {own?.state && own.endReason && own.state !== "SUCCEEDED" && (
+        <Notice tone={toneOf(own.state)} title={words(own.state)}>{sentence(own.endReason)}</Notice>
+      )}
       <Journey lists={lists} run={run} began={began} />
       <Concerns steps={steps} />
       <Panel title="Timeline" note="Select a step for its details">
@@ -105,6 +122,7 @@ export default function RunPage() {
           </Suspense>
         </Panel>
       )}
+      {(own || account.error) && <Account answer={account} />}
     </Page>
   );
 }

@@ -1,7 +1,7 @@
 import { graphql, More, type ResultOf } from "../api/graphql";
-import { mapPart, part } from "../api/part";
+import { part } from "../api/part";
 import { useRead } from "../api/read";
-import { leaseStates } from "../capacity/lease";
+import { shortId } from "../format";
 import { RolloutChip, RolloutChips } from "../rollouts/rollout";
 import { membersIn, useAddress } from "../ui/address";
 import { Choices, During, Filters, Match } from "../ui/filters";
@@ -10,81 +10,76 @@ import { Ref } from "../ui/refs";
 import { NoRows } from "../ui/retention";
 import { State } from "../ui/state";
 import { byId, type Column, PagedTable } from "../ui/table";
-import { Nothing } from "../ui/text";
+import { Nothing, Stacked } from "../ui/text";
 import { Ago } from "../ui/time";
+import { Cost, RunRow, RunState, runStates, section } from "./run";
 
-// No service owns runs, so they are listed by the leases that they took.
 const Query = graphql(
-  `query Runs($filter: LeaseFilter, $after: String) {
-    leases(filter: $filter, first: 50, after: $after) {
+  `query Runs($filter: RunFilter, $after: String) {
+    runs(filter: $filter, first: 50, after: $after) {
       nodes {
-        id state holderKind grantedAt requestedAt
-        project { id }
-        run {
-          id
-          proposals(first: 1) { nodes { id title branch state } }
-          rollouts(first: 2) { nodes { ...RolloutChip } }
-        }
+        ...RunRow
+        proposals(first: 1) { nodes { id title state } }
+        rollouts(first: 2) { nodes { ...RolloutChip } }
       }
       pageInfo { ...More }
     }
   }`,
-  [RolloutChip, More],
+  [RunRow, RolloutChip, More],
 );
-type Lease = NonNullable<ResultOf<typeof Query>["leases"]>["nodes"][number];
+type Run = NonNullable<ResultOf<typeof Query>["runs"]>["nodes"][number];
 
-/** One lease for each run: its own latest, or else one that it took for a sandbox or a pipeline. */
-function oneForEachRun(leases: readonly Lease[]): Lease[] {
-  const runs = new Map<string, Lease>();
-  for (const lease of leases) {
-    if (lease.run && runs.get(lease.run.id)?.holderKind !== "RUN") runs.set(lease.run.id, lease);
-  }
-  return [...runs.values()];
-}
-
-const columns: Column<Lease>[] = [
-  { header: "Run", cell: ({ run }) => <Ref kind="run" id={run?.id} /> },
-  { header: "Project", cell: ({ project }) => <Ref kind="project" id={project?.id} /> },
-  { header: "Lease", cell: ({ state }) => <State of={state} /> },
+const columns: Column<Run>[] = [
   {
-    header: "Change",
+    header: "Run",
     kind: "prose",
-    cell: ({ run }) => {
-      const proposal = run?.proposals?.nodes[0];
-      if (!proposal) return <Nothing />;
+    cell: ({ id, title, proposals }) => {
+      const name = title ?? proposals?.nodes[0]?.title;
       return (
-        <div className="wrap">
-          <Ref kind="run" id={run.id}>
-            {proposal.title ?? proposal.branch}
+        <Stacked below={name && <code>{shortId(id)}</code>}>
+          <Ref kind="run" id={id}>
+            {name}
           </Ref>
-          <State of={proposal.state} />
-        </div>
+        </Stacked>
       );
     },
   },
-  { header: "Rollout", cell: ({ run }) => <RolloutChips of={run?.rollouts?.nodes} /> },
-  { header: "Began", kind: "figure", cell: ({ grantedAt, requestedAt }) => <Ago at={grantedAt ?? requestedAt} /> },
+  { header: "State", cell: ({ state }) => <RunState of={state} /> },
+  {
+    header: "Project",
+    cell: ({ project, agentRelease }) => (
+      <Stacked below={agentRelease?.id}>
+        <Ref kind="project" id={project?.id} />
+      </Stacked>
+    ),
+  },
+  { header: "Change", cell: ({ proposals }) => (proposals?.nodes[0] ? <State of={proposals.nodes[0].state} /> : <Nothing />) },
+  { header: "Rollout", cell: ({ rollouts }) => <RolloutChips of={rollouts?.nodes} /> },
+  { header: "Cost", kind: "figure", cell: ({ cost }) => <Cost usd={cost?.totalUsd} unpriced={cost?.unpricedSeconds} /> },
+  { header: "Began", kind: "figure", cell: ({ startedAt }) => <Ago at={startedAt} /> },
 ];
 
 export default function RunsPage() {
   const { params, during } = useAddress();
-  const filter = { states: membersIn(params.lease, leaseStates), projectId: params.project, during };
-  const answer = useRead(Query, { filter, after: params.after });
-  const runs = mapPart(part(answer, "leases"), (page) => ({ ...page, nodes: oneForEachRun(page.nodes) }));
+  const { project, release, id, after } = params;
+  const filter = { states: membersIn(params.state, runStates), projectId: project, agentReleaseId: release, idMatch: id, during };
+  const answer = useRead(Query, { filter, after });
   const empty = (
-    <NoRows noun="runs" period="leaseDays">
-      A run is listed once it asks for a lease, and for as long as its leases are there.
+    <NoRows noun="runs">
+      Start one with <code>rungraph run</code>. A run is also listed once any service hears of it.
     </NoRows>
   );
   return (
-    <Page title="Runs" summary="Each piece of agent work, from its lease to its rollout." asked={[answer]}>
+    <Page {...section} asked={[answer]}>
       <Filters>
-        <Choices name="lease" label="Lease" of={leaseStates} />
+        <Choices name="state" label="State" of={runStates} />
         <During />
         <Match name="project" label="Project" />
+        <Match name="release" label="Agent release" />
+        <Match name="id" label="Part of an id" />
       </Filters>
       <div className="panel">
-        <PagedTable part={runs} columns={columns} keyOf={byId} empty={empty} />
+        <PagedTable part={part(answer, "runs")} columns={columns} keyOf={byId} empty={empty} />
       </div>
     </Page>
   );

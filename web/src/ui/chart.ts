@@ -17,3 +17,6 @@ export function threshold(label: string) {
     label: { value: label, position: "insideBottomLeft", fill: "var(--bad)", fontSize: 11 },
   } as const;
 }
+
+/** Quotas and scorecards count by UTC day, so the labels do too. */
+export const utcDay = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" }).format;

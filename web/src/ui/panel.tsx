@@ -1,5 +1,5 @@
 import { type ReactNode, useId } from "react";
-import { type Failure, headline, type Part } from "../api/part";
+import { type Failure, headline, notRunning, type Part } from "../api/part";
 import { refreshAll } from "../api/read";
 import { sentence } from "../format";
 import { Icon, type IconName } from "./icon";
@@ -59,6 +59,9 @@ export function Loading() {
 }
 
 export function Unavailable({ failure }: { failure: Failure }) {
+  if (failure === notRunning) {
+    return <Empty title="Not running here">This deployment's graph leaves out the service that this part needs.</Empty>;
+  }
   return (
     <div className="blank" data-tone="warning" role="status">
       <Icon name="warning" />

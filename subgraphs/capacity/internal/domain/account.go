@@ -16,6 +16,8 @@ type account struct {
 	// runs and attempts may lack those that nothing has asked about; see Snapshot.Learn.
 	runs     map[uuid.UUID]int
 	attempts map[uuid.UUID]attemptShare
+	// borrowed has the runs that are over the quota, where MarkBorrowed has been called.
+	borrowed map[uuid.UUID]bool
 	// used is the time that finished leases have used today.
 	used  int64
 	today Day
@@ -73,8 +75,11 @@ func (a *account) shareOf(attempt *uuid.UUID) attemptShare {
 	return a.attempts[*attempt]
 }
 
-func (a *account) lacksRun(party Party) bool {
-	return a.quota.RunLimit >= 0 && a.Runs >= a.quota.RunLimit && !a.isRunning(party.RunID)
+func (a *account) lacksRun(party Party, loan int) bool {
+	if a.isRunning(party.RunID) { // a lease that cannot be preempted would make a borrowed run the project's own
+		return !party.Preemptible && a.borrowed[*party.RunID] && a.excess() > 0
+	}
+	return a.quota.RunLimit >= 0 && a.Runs >= a.quota.RunLimit+loan
 }
 
 func (a *account) lacksSandbox(party Party) bool {
@@ -104,8 +109,8 @@ func (a *account) shortage(start, end time.Time) *shortage {
 }
 
 // room returns the largest request of the party that the quota allows now, if it allows any.
-func (a *account) room(party Party, now time.Time) (Size, bool) {
-	if a.lacksRun(party) || a.lacksSandbox(party) {
+func (a *account) room(party Party, loan int, now time.Time) (Size, bool) {
+	if a.lacksRun(party, loan) || a.lacksSandbox(party) {
 		return Size{}, false
 	}
 	room, share := largest, a.shareOf(party.AttemptID)
@@ -123,11 +128,11 @@ func (a *account) room(party Party, now time.Time) (Size, bool) {
 
 // QuotaUsage is what a tenant or a project holds now.
 type QuotaUsage struct {
-	Leases, Runs, Sandboxes int
+	Leases, Runs, Sandboxes, RunsOverQuota int
 	Resources
 	ExecutionMinutesToday decimal.Decimal
 }
 
 func (a *account) usage(today Day) *QuotaUsage {
-	return &QuotaUsage{a.Leases, a.Runs, a.Sandboxes, a.Resources, minutes(decimal.NewFromInt(a.millis(today)))}
+	return &QuotaUsage{a.Leases, a.Runs, a.Sandboxes, a.excess(), a.Resources, minutes(decimal.NewFromInt(a.millis(today)))}
 }

@@ -18,11 +18,13 @@ type Policy struct {
 	ReserveAfter time.Duration `yaml:"reserve_after"`
 	// OutageGrace is the most time that a lease gets to be renewed after an outage. With 0 it gets none.
 	OutageGrace time.Duration `yaml:"outage_grace"`
+	// PreemptionGrace is how long a lease has from its warning until it is revoked.
+	PreemptionGrace time.Duration `yaml:"preemption_grace"`
 }
 
 // DefaultPolicy applies where the config file is silent.
 func DefaultPolicy() Policy {
-	return Policy{MaxWait: time.Hour, MaxOvertakes: 20, ReserveAfter: 10 * time.Minute, OutageGrace: 5 * time.Minute}
+	return Policy{MaxWait: time.Hour, MaxOvertakes: 20, ReserveAfter: 10 * time.Minute, OutageGrace: 5 * time.Minute, PreemptionGrace: 30 * time.Second}
 }
 
 // Check refuses settings that make no sense.
@@ -74,7 +76,7 @@ func (s *Snapshot) Denial(claim Claim) (string, error) {
 func (s *Snapshot) quotaRoom(party Party) (Size, bool) {
 	room := largest
 	for _, a := range s.limiting(party.ProjectID) {
-		allowed, open := a.room(party, s.Now)
+		allowed, open := a.room(party, s.loan(a, party), s.Now)
 		if !open {
 			return Size{}, false
 		}
@@ -95,7 +97,7 @@ type Finder func(openings []Opening) (*LeaseWait, error)
 // openings returns those of the chosen lanes in which a wait may fit both its quotas and the resources.
 func (s *Snapshot) openings(resources Resources, chosen func(*Lane) bool) (openings []Opening) {
 	for _, lane := range s.Lanes {
-		if !chosen(lane) || !lane.within(resources) {
+		if !chosen(lane) || !lane.within(resources) || s.keptFor(lane.Party, s.Preempting) != nil {
 			continue
 		}
 		if room, open := s.quotaRoom(lane.Party); open && lane.Within(room) {
@@ -113,8 +115,11 @@ func (s *Snapshot) poolOpenings(poolID string, resources Resources, saved savedP
 // Turn is the wait to grant next, and the front of its pool if it goes ahead of that.
 type Turn struct{ Wait, Overtakes *LeaseWait }
 
-// Next returns the oldest wait that may be granted now, or nil.
+// Next returns the first wait that may be granted now, or nil.
 func (s *Snapshot) Next(oldest Finder) (*Turn, error) {
+	if wait := s.nextPreempting(); wait != nil {
+		return &Turn{Wait: wait}, nil
+	}
 	saved, err := s.savedPlaces(oldest)
 	if err != nil {
 		return nil, err
@@ -155,7 +160,7 @@ func (s *Snapshot) nextIn(site *Site, saved savedPlaces, oldest Finder) (*Turn, 
 		return nil, nil
 	}
 	wait, err := oldest(openings)
-	if wait == nil {
+	if wait == nil || wait.Priority < front.Priority {
 		return nil, err
 	}
 	return &Turn{wait, front}, nil

@@ -63,15 +63,15 @@ func Explain(blockers []*LeaseBlocker) string {
 func (s *Snapshot) Blockers(claim Claim) []*LeaseBlocker {
 	blockers := []*LeaseBlocker{}
 	for _, a := range s.limiting(claim.ProjectID) {
-		blockers = append(blockers, a.blockers(claim, s.Now)...)
+		blockers = append(blockers, a.blockers(claim, s.loan(a, claim.Party), s.Now)...)
 	}
 	return append(blockers, s.Sites[claim.PoolID].blockers(claim.Resources)...)
 }
 
-func (a *account) blockers(claim Claim, now time.Time) (blockers []*LeaseBlocker) {
+func (a *account) blockers(claim Claim, loan int, now time.Time) (blockers []*LeaseBlocker) {
 	whole := func(n int) decimal.Decimal { return decimal.NewFromInt(int64(n)) }
-	if a.lacksRun(claim.Party) {
-		blockers = append(blockers, exceeded(a.scope, ConcurrentRuns, rule.Words(ConcurrentRuns), whole(a.quota.RunLimit), whole(a.Runs), whole(1)))
+	if a.lacksRun(claim.Party, loan) {
+		blockers = append(blockers, exceeded(a.scope, ConcurrentRuns, rule.Words(ConcurrentRuns), whole(a.quota.RunLimit+loan), whole(a.Runs), whole(1)))
 	}
 	if a.lacksSandbox(claim.Party) {
 		blockers = append(blockers, exceeded(a.scope, ConcurrentSandboxes, rule.Words(ConcurrentSandboxes), whole(a.quota.SandboxLimit), whole(a.Sandboxes), whole(1)))

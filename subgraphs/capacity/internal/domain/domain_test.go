@@ -120,7 +120,7 @@ func TestRoomAndBlockersAgree(t *testing.T) {
 		claim := new(someLease.Draw(t, "request")).Claim(ttl.Draw(t, "ttl"))
 		room, open := snapshot.quotaRoom(claim.Party)
 		for _, claim.TTLSeconds = range []int{claim.TTLSeconds, max(room.TTLSeconds, 1), min(room.TTLSeconds+1, MaxSeconds)} {
-			if blockers := snapshot.tenant.blockers(claim, holdings.Now); (open && claim.Within(room)) != (len(blockers) == 0) {
+			if blockers := snapshot.tenant.blockers(claim, 0, holdings.Now); (open && claim.Within(room)) != (len(blockers) == 0) {
 				t.Fatalf("the room is %+v (open: %t), and the blockers are %q", room, open, Explain(blockers))
 			}
 		}

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -71,7 +72,9 @@ type CapacityLease struct {
 	// JoinedAs is the position at which the command that returns this lease queued it, or 0.
 	// That command knows it without counting the queue.
 	JoinedAs int `bun:"-"`
-	lapsed   bool
+	// Warned is set, for subscribers alone, while the lease is to be preempted.
+	Warned bool `bun:"-"`
+	lapsed bool
 }
 
 // TableName implements store.Row.
@@ -177,6 +180,12 @@ type LeaseTerms struct {
 	RequestedBy     string           `bun:"RequestedBy"`
 	FencingToken    *int64           `bun:"FencingToken"`
 	PricePerHourUsd *decimal.Decimal `bun:"PricePerHourUsd"`
+	Urgency
+	// Yields is set while a preemptible lease is held.
+	Yields      bool       `bun:"Yields"`
+	Borrowed    bool       `bun:"Borrowed"`
+	PreemptAt   *time.Time `bun:"PreemptAt"`
+	PreemptedBy *uuid.UUID `bun:"PreemptedBy"`
 }
 
 // TableName implements store.Row.
@@ -200,6 +209,13 @@ type LeaseRequestInput struct {
 	CPU, MemoryGb    decimal.Decimal
 	TTLSeconds       int
 	MaxWaitSeconds   *int
+	Priority         *int
+	Preemptible      *bool
+}
+
+// Urgency returns the request's, with the defaults.
+func (in LeaseRequestInput) Urgency() Urgency {
+	return Urgency{*cmp.Or(in.Priority, new(0)), *cmp.Or(in.Preemptible, new(false))}
 }
 
 // Lease checks the request, and returns its lease as Pending, with no id yet.
@@ -222,5 +238,6 @@ func (in LeaseRequestInput) Lease() (*CapacityLease, error) {
 	checkAmount(&check, "input.memoryGb", in.MemoryGb)
 	check.Int("input.ttlSeconds", in.TTLSeconds, 1, MaxSeconds)
 	check.OptionalInt("input.maxWaitSeconds", in.MaxWaitSeconds, 0, MaxSeconds)
+	check.OptionalInt("input.priority", in.Priority, -MaxPriority, MaxPriority)
 	return lease, check.Err()
 }

@@ -17,11 +17,12 @@ type Party struct {
 	RunID     *uuid.UUID `bun:"RunId"`
 	AttemptID *uuid.UUID `bun:"AttemptId"`
 	Sandbox   bool       `bun:"Sandbox"`
+	Urgency
 }
 
 func (p Party) equal(other Party) bool {
 	same := func(a, b *uuid.UUID) bool { return a == b || (a != nil && b != nil && *a == *b) }
-	return p.PoolID == other.PoolID && p.ProjectID == other.ProjectID && p.Sandbox == other.Sandbox &&
+	return p.PoolID == other.PoolID && p.ProjectID == other.ProjectID && p.Sandbox == other.Sandbox && p.Urgency == other.Urgency &&
 		same(p.RunID, other.RunID) && same(p.AttemptID, other.AttemptID)
 }
 
@@ -33,13 +34,13 @@ type Claim struct {
 
 // Claim returns the lease's request.
 func (l *CapacityLease) Claim(ttlSeconds int) Claim {
-	return Claim{Party{l.PoolID, l.ProjectID, l.RunID, l.AttemptID, l.HolderKind == SandboxHolder}, Size{l.Resources, ttlSeconds}}
+	return Claim{Party{l.PoolID, l.ProjectID, l.RunID, l.AttemptID, l.HolderKind == SandboxHolder, Urgency{}}, Size{l.Resources, ttlSeconds}}
 }
 
 // LeaseWait is a lease's place in the queue. It exists only while the lease waits.
 type LeaseWait struct {
 	TenantID string `bun:"TenantId"`
-	// Ticket rises with each of the tenant's requests that waits.
+	// Ticket orders the queue: by priority, and then by age.
 	Ticket  int64     `bun:"Ticket"`
 	LeaseID uuid.UUID `bun:"LeaseId"`
 	LaneID  int64     `bun:"LaneId"`
@@ -81,8 +82,9 @@ type Counters struct {
 	LastFencingToken int64  `bun:"LastFencingToken"`
 	// ReviewAt is when the queue is next looked at although nothing has happened, since the
 	// passing of time alone cancels waits and frees minutes. It is nil while nothing waits.
-	ReviewAt   *time.Time  `bun:"ReviewAt"`
-	TotalsJSON *graph.JSON `bun:"TotalsJson"`
+	ReviewAt    *time.Time  `bun:"ReviewAt"`
+	TotalsJSON  *graph.JSON `bun:"TotalsJson"`
+	ContestJSON *graph.JSON `bun:"ContestJson"`
 }
 
 // TableName implements store.Row.

@@ -93,6 +93,7 @@ type QuotaInput struct {
 	ConcurrentRuns, ConcurrentSandboxes *int
 	CPUPerAttempt, MemoryGbPerAttempt   *decimal.Decimal
 	ExecutionMinutesPerDay              *int
+	BorrowRuns, MaxPriority             *int
 	Source                              *string
 }
 
@@ -105,6 +106,11 @@ func (in QuotaInput) Check() error {
 	check.OptionalDecimal("input.cpuPerAttempt", in.CPUPerAttempt, amountDigits, amountDecimals)
 	check.OptionalDecimal("input.memoryGbPerAttempt", in.MemoryGbPerAttempt, amountDigits, amountDecimals)
 	check.OptionalInt("input.executionMinutesPerDay", in.ExecutionMinutesPerDay, 0, rule.MaxInt)
+	check.OptionalInt("input.maxPriority", in.MaxPriority, 0, MaxPriority)
+	if check.OptionalInt("input.borrowRuns", in.BorrowRuns, 0, rule.MaxInt) && in.Terms().BorrowRuns > 0 {
+		check.That(in.ProjectID != nil, "input.borrowRuns", "needs projectId, since a tenant has nobody to borrow from")
+		check.That(in.ConcurrentRuns != nil, "input.borrowRuns", "needs concurrentRuns, which is what it may pass")
+	}
 	check.OptionalName("input.source", in.Source, sourceLength)
 	return check.Err()
 }
@@ -122,4 +128,9 @@ func (in QuotaInput) Quota(id uuid.UUID) *Quota {
 		MinuteLimit:  *cmp.Or(in.ExecutionMinutesPerDay, anyCount),
 		Source:       *cmp.Or(in.Source, new("Override")),
 	}
+}
+
+// Terms returns what the quota's row has no columns for.
+func (in QuotaInput) Terms() QuotaTerms {
+	return QuotaTerms{*cmp.Or(in.BorrowRuns, new(0)), in.MaxPriority}
 }

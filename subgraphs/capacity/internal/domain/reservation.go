@@ -3,6 +3,7 @@ package domain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -91,6 +92,7 @@ type Precedence struct {
 	Front    *LeaseWait
 	reserved bool
 	saved    savedPlaces
+	snapshot *Snapshot
 }
 
 // Precedence looks at the queue for a pool.
@@ -100,17 +102,37 @@ func (s *Snapshot) Precedence(poolID string, oldest Finder) (*Precedence, error)
 		return nil, err
 	}
 	front, err := oldest(s.poolOpenings(poolID, largest.Resources, saved))
-	return &Precedence{front, front != nil && s.reserves(front), saved}, err
+	return &Precedence{front, front != nil && s.reserves(front), saved, s}, err
 }
 
 // Blockers returns what holds back a wait that fits every limit. It is empty if the wait may go.
 func (p *Precedence) Blockers(wait *LeaseWait) []*LeaseBlocker {
-	if blockers := p.saved.blockers(wait.Party); len(blockers) > 0 {
+	if kept := p.snapshot.keptFor(wait.Party, p.snapshot.Preempting); kept != nil && kept.LeaseID != wait.LeaseID {
+		return []*LeaseBlocker{{Limit: PoolReserved, Scope: PoolScope, Message: fmt.Sprintf("room is being made for the lease %s, and is kept for it", kept.LeaseID)}}
+	}
+	ahead := slices.DeleteFunc(slices.Clone(p.saved), func(place savedPlace) bool { return place.wait.Priority < wait.Priority })
+	if blockers := ahead.blockers(wait.Party); len(blockers) > 0 {
 		return blockers
 	}
-	if !p.reserved || wait.Ticket <= p.Front.Ticket {
+	if !p.holdsBack(wait) {
 		return []*LeaseBlocker{}
 	}
 	message := fmt.Sprintf("the pool saves its room for the older lease %s, which needs %s", p.Front.LeaseID, p.Front.describe())
+	if p.Front.Priority > wait.Priority {
+		message = strings.Replace(message, "older", "more urgent", 1)
+	}
 	return []*LeaseBlocker{{Limit: PoolReserved, Scope: PoolScope, Message: message}}
+}
+
+// holdsBack reports whether a wait may not pass its pool's front.
+func (p *Precedence) holdsBack(wait *LeaseWait) bool {
+	return p.Front != nil && wait.Ticket > p.Front.Ticket && (p.reserved || p.Front.Priority > wait.Priority)
+}
+
+// Passed returns the front if granting the wait would overtake it, and otherwise nil.
+func (p *Precedence) Passed(wait *LeaseWait) *LeaseWait {
+	if p.Front != nil && p.Front.Ticket < wait.Ticket {
+		return p.Front
+	}
+	return nil
 }

@@ -17,16 +17,23 @@ type Holdings struct {
 	Granted []*CapacityLease
 	Totals  *Totals
 	// Today is what finished leases used today.
-	Today []*LedgerEntry
-	Lanes []*Lane
+	Today   []*LedgerEntry
+	Lanes   []*Lane
+	Contest Contest
+	// Preempting is the waits of Contest.Waiters, in the queue's order.
+	Preempting []*LeaseWait
 }
 
 // Snapshot is a tenant's holdings, added up. Decisions are made on it, and then entered in it.
 type Snapshot struct {
-	Now   time.Time
-	Sites map[string]*Site
-	Lanes []*Lane
+	Now        time.Time
+	Sites      map[string]*Site
+	Lanes      []*Lane
+	Contest    Contest
+	Preempting []*LeaseWait
 
+	// ownOnly rules loans out.
+	ownOnly  bool
 	policy   Policy
 	tenant   *account
 	projects map[string]*account
@@ -40,7 +47,7 @@ type Snapshot struct {
 // Snapshot adds the rows up. It changes none of them, and shares none that it may change.
 func (s *Holdings) Snapshot(policy Policy) *Snapshot {
 	snapshot := &Snapshot{
-		Now: s.Now, Sites: map[string]*Site{},
+		Now: s.Now, Sites: map[string]*Site{}, Contest: s.Contest, Preempting: slices.Clone(s.Preempting),
 		policy: policy, tenant: newAccount(TenantScope, DayOf(s.Now)), projects: map[string]*account{}, countedAt: s.Now,
 	}
 	for _, pool := range s.Pools {

@@ -84,6 +84,12 @@ type CapacityLeaseResolver interface {
 	Usage(ctx context.Context, obj *domain.CapacityLease) (*domain.CapacityUsage, error)
 	History(ctx context.Context, obj *domain.CapacityLease, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.CapacityLease) ([]*command.Action, error)
+	Priority(ctx context.Context, obj *domain.CapacityLease) (*int, error)
+	Preemptible(ctx context.Context, obj *domain.CapacityLease) (*bool, error)
+	Borrowed(ctx context.Context, obj *domain.CapacityLease) (*bool, error)
+	PreemptAt(ctx context.Context, obj *domain.CapacityLease) (*time.Time, error)
+	PreemptedBy(ctx context.Context, obj *domain.CapacityLease) (*domain.CapacityLease, error)
+	Preempts(ctx context.Context, obj *domain.CapacityLease) ([]*domain.CapacityLease, error)
 }
 type EntityResolver interface {
 	FindAttemptByID(ctx context.Context, id string) (*entity.Attempt, error)
@@ -99,6 +105,7 @@ type LeaseWaitResolver interface {
 	WaitedSeconds(ctx context.Context, obj *domain.LeaseWait) (int, error)
 
 	Blockers(ctx context.Context, obj *domain.LeaseWait) ([]*domain.LeaseBlocker, error)
+	Preemption(ctx context.Context, obj *domain.LeaseWait) (*string, error)
 }
 type MutationResolver interface {
 	WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput) (*WorkerPoolPayload, error)
@@ -144,6 +151,8 @@ type QuotaResolver interface {
 	Usage(ctx context.Context, obj *domain.Quota) (*domain.QuotaUsage, error)
 	History(ctx context.Context, obj *domain.Quota, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.Quota) ([]*command.Action, error)
+	BorrowRuns(ctx context.Context, obj *domain.Quota) (*int, error)
+	MaxPriority(ctx context.Context, obj *domain.Quota) (*int, error)
 }
 type RunResolver interface {
 	Leases(ctx context.Context, obj *entity.Run, filter *domain.LeaseFilter, first *int, after *string) (*graph.Connection[*domain.CapacityLease], error)
@@ -933,6 +942,52 @@ type SandboxLease @key(fields: "id") {
   pool: WorkerPool @requires(fields: "poolId")
 }
 `, BuiltIn: false},
+	{Name: "../../priority.graphqls", Input: `extend type CapacityLease {
+  "How it ranks: a higher priority is granted first, and may preempt a lower."
+  priority: Int
+  "Whether another lease may take its place."
+  preemptible: Boolean
+  "Whether its run is one by which its project is over its quota, or was when it ended."
+  borrowed: Boolean
+  "When it is revoked for another lease, or was due to be. Null again if it is spared."
+  preemptAt: DateTime
+  "The lease that takes its place, or took it."
+  preemptedBy: CapacityLease
+  "The leases whose place it is about to take, or took."
+  preempts: [CapacityLease!]
+}
+
+extend type LeaseWait {
+  "What it is about to preempt, or why it preempts nothing."
+  preemption: String
+}
+
+extend type Quota {
+  "By how many runs the project may pass ` + "`" + `concurrentRuns` + "`" + `, with preemptible leases, while nobody else needs the room."
+  borrowRuns: Int
+  "The highest priority that a request may ask for. Null for no limit."
+  maxPriority: Int
+}
+
+extend type QuotaUsage {
+  "By how many runs it is over ` + "`" + `concurrentRuns` + "`" + `: those that it borrows, or that a lowered quota left it."
+  runsOverQuota: Int!
+}
+
+extend input LeaseRequestInput {
+  "From -1,000,000 to 1,000,000, and 0 by default. A higher priority is granted first, and may preempt a lower."
+  priority: Int
+  "Lets another lease take its place, after a warning, and lets it borrow."
+  preemptible: Boolean
+}
+
+extend input QuotaInput {
+  "By how many runs the project may pass ` + "`" + `concurrentRuns` + "`" + ` with preemptible leases. By default 0."
+  borrowRuns: Int
+  "The highest priority that a request may ask for, which is at least 0. By default there is no limit."
+  maxPriority: Int
+}
+`, BuiltIn: false},
 	{Name: "../../queue.graphqls", Input: `extend type Query {
   "The tenant's waiting leases, oldest first. Null in an attached database, which does not record their order."
   leaseQueue(
@@ -1363,6 +1418,18 @@ func (ec *executionContext) childFields_CapacityLease(ctx context.Context, field
 		return ec.fieldContext_CapacityLease_history(ctx, field)
 	case "availableActions":
 		return ec.fieldContext_CapacityLease_availableActions(ctx, field)
+	case "priority":
+		return ec.fieldContext_CapacityLease_priority(ctx, field)
+	case "preemptible":
+		return ec.fieldContext_CapacityLease_preemptible(ctx, field)
+	case "borrowed":
+		return ec.fieldContext_CapacityLease_borrowed(ctx, field)
+	case "preemptAt":
+		return ec.fieldContext_CapacityLease_preemptAt(ctx, field)
+	case "preemptedBy":
+		return ec.fieldContext_CapacityLease_preemptedBy(ctx, field)
+	case "preempts":
+		return ec.fieldContext_CapacityLease_preempts(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type CapacityLease", field.Name)
 }
@@ -1567,6 +1634,8 @@ func (ec *executionContext) childFields_LeaseWait(ctx context.Context, field gra
 		return ec.fieldContext_LeaseWait_overtaken(ctx, field)
 	case "blockers":
 		return ec.fieldContext_LeaseWait_blockers(ctx, field)
+	case "preemption":
+		return ec.fieldContext_LeaseWait_preemption(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LeaseWait", field.Name)
 }
@@ -1649,6 +1718,10 @@ func (ec *executionContext) childFields_Quota(ctx context.Context, field graphql
 		return ec.fieldContext_Quota_history(ctx, field)
 	case "availableActions":
 		return ec.fieldContext_Quota_availableActions(ctx, field)
+	case "borrowRuns":
+		return ec.fieldContext_Quota_borrowRuns(ctx, field)
+	case "maxPriority":
+		return ec.fieldContext_Quota_maxPriority(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Quota", field.Name)
 }
@@ -1701,6 +1774,8 @@ func (ec *executionContext) childFields_QuotaUsage(ctx context.Context, field gr
 		return ec.fieldContext_QuotaUsage_memoryGb(ctx, field)
 	case "executionMinutesToday":
 		return ec.fieldContext_QuotaUsage_executionMinutesToday(ctx, field)
+	case "runsOverQuota":
+		return ec.fieldContext_QuotaUsage_runsOverQuota(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type QuotaUsage", field.Name)
 }
@@ -3813,6 +3888,162 @@ func (ec *executionContext) fieldContext_CapacityLease_availableActions(_ contex
 	return fc, nil
 }
 
+func (ec *executionContext) _CapacityLease_priority(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapacityLease_priority(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.CapacityLease().Priority(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CapacityLease_priority(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapacityLease", field, true, true, "Int")
+}
+
+func (ec *executionContext) _CapacityLease_preemptible(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapacityLease_preemptible(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.CapacityLease().Preemptible(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CapacityLease_preemptible(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapacityLease", field, true, true, "Boolean")
+}
+
+func (ec *executionContext) _CapacityLease_borrowed(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapacityLease_borrowed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.CapacityLease().Borrowed(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CapacityLease_borrowed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapacityLease", field, true, true, "Boolean")
+}
+
+func (ec *executionContext) _CapacityLease_preemptAt(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapacityLease_preemptAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.CapacityLease().PreemptAt(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CapacityLease_preemptAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CapacityLease", field, true, true, "DateTime")
+}
+
+func (ec *executionContext) _CapacityLease_preemptedBy(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapacityLease_preemptedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.CapacityLease().PreemptedBy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.CapacityLease) graphql.Marshaler {
+			return ec.marshalOCapacityLease2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityLease(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CapacityLease_preemptedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CapacityLease",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CapacityLease(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CapacityLease_preempts(ctx context.Context, field graphql.CollectedField, obj *domain.CapacityLease) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CapacityLease_preempts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.CapacityLease().Preempts(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.CapacityLease) graphql.Marshaler {
+			return ec.marshalOCapacityLease2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityLeaseᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CapacityLease_preempts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CapacityLease",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CapacityLease(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _CapacityLeaseConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.CapacityLease]) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -5582,6 +5813,29 @@ func (ec *executionContext) fieldContext_LeaseWait_blockers(_ context.Context, f
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _LeaseWait_preemption(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaseWait_preemption(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.LeaseWait().Preemption(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LeaseWait_preemption(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LeaseWait", field, true, true, "String")
 }
 
 func (ec *executionContext) _LeaseWaitConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.LeaseWait]) (ret graphql.Marshaler) {
@@ -7750,6 +8004,52 @@ func (ec *executionContext) fieldContext_Quota_availableActions(_ context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Quota_borrowRuns(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Quota_borrowRuns(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Quota().BorrowRuns(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Quota_borrowRuns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Quota", field, true, true, "Int")
+}
+
+func (ec *executionContext) _Quota_maxPriority(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Quota_maxPriority(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Quota().MaxPriority(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Quota_maxPriority(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Quota", field, true, true, "Int")
+}
+
 func (ec *executionContext) _QuotaConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Quota]) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -8124,6 +8424,29 @@ func (ec *executionContext) _QuotaUsage_executionMinutesToday(ctx context.Contex
 }
 func (ec *executionContext) fieldContext_QuotaUsage_executionMinutesToday(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("QuotaUsage", field, false, false, "Decimal")
+}
+
+func (ec *executionContext) _QuotaUsage_runsOverQuota(ctx context.Context, field graphql.CollectedField, obj *domain.QuotaUsage) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QuotaUsage_runsOverQuota(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunsOverQuota, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QuotaUsage_runsOverQuota(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QuotaUsage", field, false, false, "Int")
 }
 
 func (ec *executionContext) _Retention_leaseDays(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
@@ -10739,7 +11062,7 @@ func (ec *executionContext) unmarshalInputLeaseRequestInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"idempotencyKey", "projectId", "runId", "attemptId", "holderKind", "holderId", "poolId", "cpu", "memoryGb", "ttlSeconds", "maxWaitSeconds", "reason"}
+	fieldsInOrder := [...]string{"idempotencyKey", "projectId", "runId", "attemptId", "holderKind", "holderId", "poolId", "cpu", "memoryGb", "ttlSeconds", "maxWaitSeconds", "reason", "priority", "preemptible"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -10830,6 +11153,20 @@ func (ec *executionContext) unmarshalInputLeaseRequestInput(ctx context.Context,
 				return it, err
 			}
 			it.Reason = data
+		case "priority":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("priority"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Priority = data
+		case "preemptible":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("preemptible"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Preemptible = data
 		}
 	}
 	return it, nil
@@ -10858,7 +11195,7 @@ func (ec *executionContext) unmarshalInputQuotaInput(ctx context.Context, obj an
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"projectId", "concurrentRuns", "concurrentSandboxes", "cpuPerAttempt", "memoryGbPerAttempt", "executionMinutesPerDay", "source", "reason", "idempotencyKey"}
+	fieldsInOrder := [...]string{"projectId", "concurrentRuns", "concurrentSandboxes", "cpuPerAttempt", "memoryGbPerAttempt", "executionMinutesPerDay", "source", "reason", "idempotencyKey", "borrowRuns", "maxPriority"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -10928,6 +11265,20 @@ func (ec *executionContext) unmarshalInputQuotaInput(ctx context.Context, obj an
 				return it, err
 			}
 			it.IdempotencyKey = data
+		case "borrowRuns":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("borrowRuns"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BorrowRuns = data
+		case "maxPriority":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("maxPriority"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.MaxPriority = data
 		}
 	}
 	return it, nil
@@ -11504,6 +11855,42 @@ func (ec *executionContext) _CapacityLease(ctx context.Context, sel ast.Selectio
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._CapacityLease_availableActions(ctx, field, obj)
+				})
+		case "priority":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._CapacityLease_priority(ctx, field, obj)
+				})
+		case "preemptible":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._CapacityLease_preemptible(ctx, field, obj)
+				})
+		case "borrowed":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._CapacityLease_borrowed(ctx, field, obj)
+				})
+		case "preemptAt":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._CapacityLease_preemptAt(ctx, field, obj)
+				})
+		case "preemptedBy":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._CapacityLease_preemptedBy(ctx, field, obj)
+				})
+		case "preempts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._CapacityLease_preempts(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -12269,6 +12656,12 @@ func (ec *executionContext) _LeaseWait(ctx context.Context, sel ast.SelectionSet
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._LeaseWait_blockers(ctx, field, obj)
 				})
+		case "preemption":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LeaseWait_preemption(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -12838,6 +13231,18 @@ func (ec *executionContext) _Quota(ctx context.Context, sel ast.SelectionSet, ob
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Quota_availableActions(ctx, field, obj)
 				})
+		case "borrowRuns":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Quota_borrowRuns(ctx, field, obj)
+				})
+		case "maxPriority":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Quota_maxPriority(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -13018,6 +13423,11 @@ func (ec *executionContext) _QuotaUsage(ctx context.Context, sel ast.SelectionSe
 			}
 		case "executionMinutesToday":
 			out.Values[i] = ec._QuotaUsage_executionMinutesToday(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "runsOverQuota":
+			out.Values[i] = ec._QuotaUsage_runsOverQuota(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -15051,6 +15461,23 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	_ = ctx
 	res := graphql.MarshalBoolean(*v)
 	return res
+}
+
+func (ec *executionContext) marshalOCapacityLease2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityLeaseᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.CapacityLease) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNCapacityLease2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityLease(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOCapacityLease2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐCapacityLease(ctx context.Context, sel ast.SelectionSet, v *domain.CapacityLease) graphql.Marshaler {

@@ -42,8 +42,8 @@ func (s *session) extend(ctx context.Context, leases []*domain.CapacityLease, mo
 	for i, lease := range leases {
 		ids[i], subjects[i] = lease.ID, store.Key{LeaseSubject(lease.ID)}
 	}
-	// A held lease's last entry is the one that set its expiry. Another writer's lease has none.
-	entries, err := store.From[command.HistoryEntry](s.tx).OrderBy("-EntryId").Limit(1).Each(ctx, []string{"Subject"}, subjects)
+	// A held lease's last entry, warnings apart, is the one that set its expiry. Another writer's lease has none.
+	entries, err := store.From[command.HistoryEntry](s.tx).Where(store.Not(store.In("Action", StepWarn, StepSpare))).OrderBy("-EntryId").Limit(1).Each(ctx, []string{"Subject"}, subjects)
 	if err == nil {
 		err = s.readLeases(ctx, slices.Clone(ids))
 	}

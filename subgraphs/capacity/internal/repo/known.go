@@ -21,6 +21,9 @@ func readKept(ctx context.Context, tx *command.Tx, counters *domain.Counters) (*
 	if err == nil {
 		holdings.Lanes, err = store.From[domain.Lane](tx).All(ctx)
 	}
+	if err == nil {
+		err = readContest(ctx, tx, counters, holdings)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +70,9 @@ func (s *session) prepare(ctx context.Context, wanted []needs) (err error) {
 	}
 	for _, lane := range s.Lanes {
 		parties = append(parties, lane.Party)
+	}
+	for _, wait := range s.Preempting {
+		parties = append(parties, wait.Party)
 	}
 	return s.learn(ctx, parties)
 }

@@ -3,6 +3,7 @@ package repo
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -27,7 +28,7 @@ func (r *Repo) RequestLease(ctx context.Context, in *domain.LeaseRequestInput) (
 		// An id made under the lock sorts as the queue does.
 		lease := new(*asked)
 		lease.ID = uuid.Must(uuid.NewV7())
-		terms := &domain.LeaseTerms{LeaseID: lease.ID, RequestedAt: s.Now, RequestedBy: rule.Shorten(s.tx.Actor, domain.SubjectLength)}
+		terms := &domain.LeaseTerms{LeaseID: lease.ID, RequestedAt: s.Now, RequestedBy: rule.Shorten(s.tx.Actor, domain.SubjectLength), Urgency: in.Urgency()}
 		lease, why, err := s.answer(ctx, lease, in, terms)
 		if err != nil {
 			return nil, err
@@ -35,7 +36,7 @@ func (r *Repo) RequestLease(ctx context.Context, in *domain.LeaseRequestInput) (
 		if err := s.write(ctx, nil, lease, command.Change{Detail: why}); err != nil {
 			return nil, err
 		}
-		return lease, store.Insert(ctx, s.tx, terms)
+		return lease, cmp.Or(store.Insert(ctx, s.tx, terms), s.noteLoan(ctx, domain.Party{ProjectID: lease.ProjectID, Urgency: terms.Urgency}))
 	})
 }
 
@@ -43,10 +44,14 @@ func (r *Repo) RequestLease(ctx context.Context, in *domain.LeaseRequestInput) (
 // token goes into the terms.
 func (s *session) answer(ctx context.Context, lease *domain.CapacityLease, in *domain.LeaseRequestInput, terms *domain.LeaseTerms) (*domain.CapacityLease, string, error) {
 	claim := lease.Claim(in.TTLSeconds)
+	claim.Urgency = terms.Urgency
+	if err := s.CheckPriority(claim.Party); err != nil {
+		return nil, "", err
+	}
 	if denial, err := s.Denial(claim); denial != "" || err != nil {
 		return lease.Ended(domain.Denied, s.Now), denial, err
 	}
-	wait := &domain.LeaseWait{Ticket: s.counters.LastTicket + 1, LeaseID: lease.ID, Claim: claim, Since: s.Now, Deadline: s.Deadline(in.MaxWaitSeconds)}
+	wait := &domain.LeaseWait{Ticket: claim.Ticket(s.counters.LastTicket + 1), LeaseID: lease.ID, Claim: claim, Since: s.Now, Deadline: s.Deadline(in.MaxWaitSeconds)}
 	blockers := s.Blockers(claim)
 	if len(blockers) == 0 {
 		older, err := s.Precedence(claim.PoolID, s.search.finder(ctx))
@@ -54,15 +59,18 @@ func (s *session) answer(ctx context.Context, lease *domain.CapacityLease, in *d
 			return nil, "", err
 		}
 		if blockers = older.Blockers(wait); len(blockers) == 0 {
-			granted, token, err := s.grant(ctx, lease, claim, older.Front)
+			granted, token, err := s.grant(ctx, lease, claim, older.Passed(wait))
 			terms.FencingToken, terms.PricePerHourUsd = &token, s.Sites[claim.PoolID].Shape.PriceOf(lease.Resources)
+			terms.Yields = claim.Preemptible
 			return granted, "", err
 		}
 	}
 	if !wait.Deadline.After(s.Now) {
 		return lease.Ended(domain.Cancelled, s.Now), "it may not wait, and " + domain.Explain(blockers), nil
 	}
-	lease.JoinedAs = s.QueueLength(claim.PoolID) + 1
+	if !slices.ContainsFunc(s.Lanes, func(lane *domain.Lane) bool { return lane.Priority < claim.Priority }) {
+		lease.JoinedAs = s.QueueLength(claim.PoolID) + 1
+	}
 	return lease, domain.Explain(blockers), s.enqueue(ctx, wait)
 }
 

@@ -1,7 +1,9 @@
 package repo
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -12,7 +14,7 @@ import (
 
 func (s *session) waits() store.Query[domain.LeaseWait] { return store.From[domain.LeaseWait](s.tx) }
 
-// admit grants waits, oldest first, until none fits or the session's step is full.
+// admit grants waits, in the queue's order, until none fits or the session's step is full.
 func (s *session) admit(ctx context.Context) error {
 	for !s.behind {
 		turn, err := s.Next(s.search.finder(ctx))
@@ -48,11 +50,10 @@ func (s *session) serve(ctx context.Context, turn *domain.Turn) error {
 	if err != nil {
 		return err
 	}
-	terms := store.From[domain.LeaseTerms](s.tx).Where(store.Eq("LeaseId", lease.ID))
-	if err := terms.Assign(ctx, store.Set("FencingToken", token), store.Set("PricePerHourUsd", s.Sites[lease.PoolID].Shape.PriceOf(lease.Resources))); err != nil {
+	if err := s.termsOf(lease.ID).Assign(ctx, store.Set("FencingToken", token), store.Set("Yields", wait.Preemptible), store.Set("PricePerHourUsd", s.Sites[lease.PoolID].Shape.PriceOf(lease.Resources))); err != nil {
 		return err
 	}
-	return s.write(ctx, lease, granted, command.Change{Step: StepAdmit})
+	return cmp.Or(s.write(ctx, lease, granted, command.Change{Step: StepAdmit}), s.noteLoan(ctx, wait.Party))
 }
 
 // grant returns the lease as granted, for the caller to write, and its fencing token. front is the
@@ -79,7 +80,9 @@ func (s *session) grant(ctx context.Context, lease *domain.CapacityLease, claim 
 			return nil, 0, err
 		}
 	}
-	s.counters.LastFencingToken++
+	if s.counters.LastFencingToken++; claim.Preemptible {
+		s.Contest.Yielding++
+	}
 	return granted, s.counters.LastFencingToken, nil
 }
 
@@ -112,11 +115,14 @@ func (s *session) changeLane(ctx context.Context, wait *domain.LeaseWait) error 
 	s.Join(&moved, s.counters)
 	s.search.forget(wait.LaneID)
 	s.search.forget(moved.LaneID)
+	if at := slices.IndexFunc(s.Preempting, func(w *domain.LeaseWait) bool { return w.LeaseID == wait.LeaseID }); at >= 0 {
+		s.Preempting[at] = &moved
+	}
 	return store.Update(ctx, s.tx, wait, &moved)
 }
 
 func (s *session) enqueue(ctx context.Context, wait *domain.LeaseWait) error {
-	s.counters.LastTicket = wait.Ticket
+	s.counters.LastTicket++
 	s.counters.Review(wait.Deadline)
 	s.Join(wait, s.counters)
 	s.noteSharing(wait, 1)
@@ -131,6 +137,7 @@ func (s *session) dequeue(ctx context.Context, waits ...*domain.LeaseWait) error
 		s.Leave(wait)
 		s.noteSharing(wait, -1)
 		s.search.remove(wait)
+		s.Preempting = slices.DeleteFunc(s.Preempting, func(w *domain.LeaseWait) bool { return w.LeaseID == wait.LeaseID })
 	}
 	switch len(waits) {
 	case 0:

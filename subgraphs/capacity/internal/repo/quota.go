@@ -24,7 +24,8 @@ func (r *Repo) SetQuota(ctx context.Context, in *domain.QuotaInput) (*domain.Quo
 			quota.ID = existing.ID
 		}
 		s.SetQuota(in.ProjectID, quota)
-		s.tx.Record(subject(quota), command.Change{Detail: quota.Describe()}.Of(nil, quota.ProjectID))
+		s.SetTerms(quota.ID, in.Terms())
+		s.tx.Record(subject(quota), command.Change{Detail: quota.Describe() + in.Terms().Describe()}.Of(nil, quota.ProjectID))
 		if err := store.Save(ctx, s.tx, existing, quota); err != nil {
 			return nil, err
 		}
@@ -45,6 +46,7 @@ func (r *Repo) DeleteQuota(ctx context.Context, id string) (*domain.Quota, error
 			return nil, cmp.Or(err, rule.Missing("id", "quota", key))
 		}
 		s.SetQuota(quota.ProjectID, nil)
+		s.SetTerms(quota.ID, domain.QuotaTerms{})
 		s.tx.Record(QuotaSubject(quota.ID), command.Change{Detail: "it had allowed " + quota.Describe()}.Of(nil, quota.ProjectID))
 		return quota, store.Delete(ctx, s.tx, quota)
 	})

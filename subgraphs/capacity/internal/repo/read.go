@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -16,6 +17,13 @@ func ReadHoldings(ctx context.Context, r store.Reader, now, watched time.Time) (
 		return nil, err
 	}
 	if s.Lanes, err = store.From[domain.Lane](r).All(ctx); err != nil {
+		return nil, err
+	}
+	counters, err := store.Get[domain.Counters](ctx, r)
+	if err == nil {
+		err = readContest(ctx, r, counters, s)
+	}
+	if err != nil {
 		return nil, err
 	}
 	s.Granted, err = granted(r).All(ctx)
@@ -155,7 +163,7 @@ func DesiredSize(ctx context.Context, r store.Reader, holdings *domain.Holdings,
 	if sizing == nil {
 		return nil, nil
 	}
-	var reached int64
+	reached := int64(math.MinInt64)
 	for projects := sizing.Projects(); len(projects) > 0; projects = sizing.Projects() {
 		queue := store.From[domain.LeaseWait](r).Where(store.Eq("PoolId", poolID), store.Gt("Ticket", reached))
 		if len(projects) <= store.MaxKeys {

@@ -65,6 +65,15 @@ func (r *Repo) pollLeases(ctx context.Context, tenant string, ids []uuid.UUID, l
 	// The time comes first: an expiry that a later renewal has moved must not read as passed.
 	now := r.Watched()
 	stored, err := leasesByID(ctx, r.DB.Tenant(tenant), ids)
+	if err != nil {
+		return nil, err
+	}
+	warned, err := store.From[domain.LeaseTerms](r.DB.Tenant(tenant)).Where(store.Eq("Yields", true), store.NotNull("PreemptAt")).All(ctx)
+	for _, terms := range warned {
+		if lease := stored[terms.LeaseID]; lease != nil {
+			lease.Warned = true
+		}
+	}
 	leases := make([]*domain.CapacityLease, len(ids))
 	for i, id := range ids {
 		if leases[i] = stored[id].AsOf(now); sameProgress(leases[i], last[i]) {
@@ -75,7 +84,7 @@ func (r *Repo) pollLeases(ctx context.Context, tenant string, ids []uuid.UUID, l
 }
 
 func sameProgress(a, b *domain.CapacityLease) bool {
-	if a == nil || b == nil || a.State != b.State {
+	if a == nil || b == nil || a.State != b.State || a.Warned != b.Warned {
 		return false
 	}
 	return a.ExpiresAt == b.ExpiresAt || (a.ExpiresAt != nil && b.ExpiresAt != nil && a.ExpiresAt.Equal(*b.ExpiresAt))

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -34,6 +35,10 @@ type session struct {
 	steps  int
 	behind bool
 
+	// stirred is unset while nothing has happened but renewals. grace is the policy's for preemptions.
+	stirred bool
+	grace   time.Duration
+
 	counters *domain.Counters
 	// used is what the leases that ended in this session add to the stored ledger.
 	used *domain.Ledger
@@ -57,7 +62,8 @@ func (r *Repo) begin(ctx context.Context, tx *command.Tx, wanted []needs) (*sess
 		Snapshot: holdings.Snapshot(r.Policy), tx: tx, search: newSearch(tx), watched: tx.Watched(tx.Now()),
 		leases: map[uuid.UUID]*domain.CapacityLease{}, sharing: map[sharer]int{},
 		counters: new(*counters), used: domain.NewLedger(domain.Days{First: today - domain.MaxReportDays, Last: today}),
-		stored: holdings, storedCounters: counters,
+		stored: holdings, storedCounters: counters, grace: r.Policy.PreemptionGrace,
+		stirred: slices.ContainsFunc(wanted, func(n needs) bool { return !n.renews }),
 	}
 	s.search.missed = s.search.tighten
 	if err := s.prepare(ctx, wanted); err != nil {
@@ -65,6 +71,11 @@ func (r *Repo) begin(ctx context.Context, tx *command.Tx, wanted []needs) (*sess
 	}
 	if err := s.recordExpiries(ctx); err != nil {
 		return nil, err
+	}
+	if s.stirred = s.stirred || s.steps > 0; s.stirred {
+		if err := s.markBorrowed(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if err := s.review(ctx); err != nil {
 		return nil, err
@@ -103,7 +114,7 @@ func (s *session) recordExpiries(ctx context.Context) error {
 func (s *session) end(ctx context.Context, held, ended *domain.CapacityLease, change command.Change) error {
 	s.Replace(held, ended)
 	s.used.Enter(ended, s.Now)
-	return s.write(ctx, held, ended, change)
+	return cmp.Or(s.stopYielding(ctx, ended.ID), s.write(ctx, held, ended, change))
 }
 
 // review cancels the waits that are past their deadline, if any can be, and notes the next deadline.
@@ -111,6 +122,7 @@ func (s *session) review(ctx context.Context) error {
 	if s.counters.ReviewAt == nil || s.Now.Before(*s.counters.ReviewAt) {
 		return nil
 	}
+	s.stirred = true
 	byDeadline := s.waits().OrderBy("Deadline")
 	overdue := byDeadline.Where(store.Le("Deadline", s.Now))
 	if err := s.dismiss(ctx, overdue, domain.Cancelled, StepTimeOut, "it waited past its deadline"); err != nil {
@@ -142,6 +154,12 @@ func (s *session) record(lease *domain.CapacityLease, change command.Change) {
 }
 
 func (s *session) save(ctx context.Context) error {
+	if s.stirred || s.steps > 0 {
+		if err := s.contest(ctx); err != nil {
+			return err
+		}
+	}
+	s.counters.SetContest(s.Contest)
 	if len(s.Lanes) == 0 {
 		s.counters.ReviewAt = nil
 	} else { // a day begins on a whole minute

@@ -84,39 +84,32 @@ func (lease) Pool(ctx context.Context, l *domain.CapacityLease) (*domain.WorkerP
 	return load.One[domain.WorkerPool](ctx, l.PoolID)
 }
 
-func (lease) RequestedAt(ctx context.Context, l *domain.CapacityLease) (*time.Time, error) {
+// fromTerms answers a field from the lease's terms, or with null if it has none.
+func fromTerms[V any](ctx context.Context, l *domain.CapacityLease, field func(*domain.LeaseTerms) V) (value V, err error) {
 	terms, err := load.One[domain.LeaseTerms](ctx, l.ID)
-	if terms == nil {
-		return nil, err
+	if terms != nil {
+		value = field(terms)
 	}
-	return &terms.RequestedAt, nil
+	return value, err
+}
+
+func (lease) RequestedAt(ctx context.Context, l *domain.CapacityLease) (*time.Time, error) {
+	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *time.Time { return &t.RequestedAt })
 }
 
 func (lease) RequestedBy(ctx context.Context, l *domain.CapacityLease) (*string, error) {
-	terms, err := load.One[domain.LeaseTerms](ctx, l.ID)
-	if terms == nil {
-		return nil, err
-	}
-	return &terms.RequestedBy, nil
+	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *string { return &t.RequestedBy })
 }
 
 func (lease) FencingToken(ctx context.Context, l *domain.CapacityLease) (*int64, error) {
 	if l.State == domain.Pending { // it may have been granted since it was read
 		return nil, nil
 	}
-	terms, err := load.One[domain.LeaseTerms](ctx, l.ID)
-	if terms == nil {
-		return nil, err
-	}
-	return terms.FencingToken, nil
+	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *int64 { return t.FencingToken })
 }
 
 func (lease) PricePerHourUsd(ctx context.Context, l *domain.CapacityLease) (*decimal.Decimal, error) {
-	terms, err := load.One[domain.LeaseTerms](ctx, l.ID)
-	if terms == nil || l.State == domain.Pending {
-		return nil, err
-	}
-	return terms.PricePerHourUsd, nil
+	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *decimal.Decimal { return t.PricePerHourUsd })
 }
 
 func (lease) EndReason(ctx context.Context, l *domain.CapacityLease) (*string, error) {

@@ -3,6 +3,7 @@ package repo
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -25,20 +26,29 @@ const (
 // Jobs returns the work that the passing of time asks for.
 func (r *Repo) Jobs() []job.Job {
 	return []job.Job{job.Pulse(r.db, r.giveGrace), {Name: "ending runs", Every: sweepPause, Due: func(ctx context.Context) ([]job.Task, error) {
-		due := store.And(store.NotNull("DueAt"), store.Le("DueAt", r.db.Now()))
-		tenants, err := store.From[domain.Record](r.db.AcrossTenants()).Where(due).Tenants(ctx)
-		return job.PerTenant(tenants, func(ctx context.Context, tenant string) error {
-			runs, err := store.From[domain.Record](r.db.Tenant(tenant)).Where(due).OrderBy("DueAt").Limit(sweepBatch).All(ctx)
-			return cmp.Or(err, r.review(ctx, tenant, runs, func(*domain.Record) {}))
-		}), err
+		due, err := store.From[domain.Record](r.db.AcrossTenants()).Where(store.Le("DueAt", r.db.Now())).All(ctx)
+		return r.reviews(due, func(*domain.Record) {}), err
 	}}}
 }
 
-func (r *Repo) review(ctx context.Context, tenant string, runs []*domain.Record, change func(*domain.Record)) error {
-	ids := make([]uuid.UUID, len(runs))
-	for i, run := range runs {
-		ids[i] = run.ID
+// reviews returns a task for each tenant, which changes its runs and looks at their deadlines.
+func (r *Repo) reviews(runs []*domain.Record, change func(*domain.Record)) (tasks []job.Task) {
+	byTenant := map[string][]uuid.UUID{}
+	for _, run := range runs {
+		byTenant[run.TenantID] = append(byTenant[run.TenantID], run.ID)
 	}
+	for tenant, ids := range byTenant {
+		tasks = append(tasks, job.Task{Tenant: tenant, Do: func(ctx context.Context) (err error) {
+			for batch := range slices.Chunk(ids, sweepBatch) {
+				err = cmp.Or(err, r.review(ctx, tenant, batch, change))
+			}
+			return err
+		}})
+	}
+	return tasks
+}
+
+func (r *Repo) review(ctx context.Context, tenant string, ids []uuid.UUID, change func(*domain.Record)) error {
 	return r.queue.Background(ctx, tenant, "sweep", command.Work[*session, uuid.UUID]{Do: func(ctx context.Context, s *session) error {
 		err := s.read(ctx, ids...)
 		for _, id := range ids {
@@ -54,19 +64,12 @@ func (r *Repo) review(ctx context.Context, tenant string, runs []*domain.Record,
 // giveGrace keeps an outage of ours from losing the runs that could send no heartbeat in it.
 func (r *Repo) giveGrace(ctx context.Context, since time.Time) error {
 	until := r.db.Now().Add(outageGrace)
-	atRisk, err := store.From[domain.Record](r.db.AcrossTenants()).Where(store.NotNull("DueAt"), store.Lt("DueAt", until), store.Gt("LostAt", since)).All(ctx)
-	byTenant := map[string][]*domain.Record{}
-	for _, run := range atRisk {
-		byTenant[run.TenantID] = append(byTenant[run.TenantID], run)
-	}
-	for tenant, runs := range byTenant {
-		err = cmp.Or(err, r.review(ctx, tenant, runs, func(run *domain.Record) {
-			if run.LostAt != nil && run.LostAt.Before(until) {
-				run.LostAt = &until
-			}
-		}))
-	}
-	return err
+	atRisk, err := store.From[domain.Record](r.db.AcrossTenants()).Where(store.Lt("DueAt", until), store.Gt("LostAt", since)).All(ctx)
+	return cmp.Or(err, job.DoAll(ctx, r.reviews(atRisk, func(run *domain.Record) {
+		if run.LostAt != nil && run.LostAt.Before(until) {
+			run.LostAt = &until
+		}
+	})))
 }
 
 // Purge deletes the runs that are past their period, and the sums of days as old.
