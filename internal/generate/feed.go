@@ -16,6 +16,8 @@ extend type Query {
     after: String
     "The most entries to give: 50 by default, and at most 1,000."
     first: Int
+    "Gives only the entries whose ` + "`toState`" + ` is one of these."
+    toStates: [String!]
   ): FeedPage
   "Where each tenant's feed ends. Only rungraph's own services may ask."
   %[1]sFeedHeads("Leaves out the feeds that have not grown for this long." seconds: Int): [FeedHead!]

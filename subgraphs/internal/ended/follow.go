@@ -2,6 +2,7 @@ package ended
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -24,7 +25,7 @@ type OnStop func(ctx context.Context, run *Run) error
 // Jobs returns the work that keeps a service's list. onStop may be nil.
 func Jobs(env service.Env, onStop OnStop) []job.Job {
 	l := lister{env, onStop, job.NewSignal()}
-	jobs := feed.Follower{Source: "runs", Fields: "runId toState", Read: l.read, Recover: l.recover}.Jobs(env)
+	jobs := feed.Follower{Source: "runs", Fields: "runId", ToStates: ends, Read: l.read, Recover: l.recover}.Jobs(env)
 	if onStop != nil {
 		jobs = append(jobs, job.Job{Name: "stopping runs", Every: settleEvery, Wake: l.wake, AtOnce: 8, Due: l.unsettled})
 	}
@@ -45,12 +46,14 @@ type lister struct {
 	wake   job.Signal
 }
 
+var ends = []string{Stopped, "SUCCEEDED", "FAILED", "LOST"}
+
 const fields = "id state reason: endReason endedAt"
 
 func (l lister) read(ctx context.Context, tenant string, entries []*feed.Entry) (feed.Step, error) {
 	var ids []string
 	for _, entry := range entries {
-		if entry.RunID != nil && entry.ToState != nil && *entry.ToState != "OBSERVED" && *entry.ToState != "ACTIVE" {
+		if entry.RunID != nil {
 			ids = append(ids, entry.RunID.String())
 		}
 	}
@@ -59,7 +62,7 @@ func (l lister) read(ctx context.Context, tenant string, entries []*feed.Entry) 
 }
 
 func (l lister) recover(ctx context.Context, tenant, from string) (feed.Step, string, error) {
-	runs, next, err := peers.Page[Run](ctx, l.env.Peers, tenant, "runs", "filter: {states: [STOPPED, SUCCEEDED, FAILED, LOST]}", fields, from)
+	runs, next, err := peers.Page[Run](ctx, l.env.Peers, tenant, "runs", fmt.Sprintf("filter: {states: %v}", ends), fields, from)
 	return l.noting(ctx, runs), next, err
 }
 

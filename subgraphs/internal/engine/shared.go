@@ -48,8 +48,8 @@ func (SharedRoots) AssetRelease(_ context.Context, id string) (*entity.AssetRele
 }
 
 // Feed resolves the service's feed, such as Query.capacityFeed.
-func (SharedRoots) Feed(ctx context.Context, after *string, first *int) (*feed.Page, error) {
-	return operationOf(ctx).feed.Page(ctx, load.Scope(ctx), after, first)
+func (SharedRoots) Feed(ctx context.Context, after *string, first *int, toStates []string) (*feed.Page, error) {
+	return operationOf(ctx).feed.Page(ctx, load.Scope(ctx), after, first, toStates)
 }
 
 // FeedHeads resolves the one field that crosses tenants, such as Query.capacityFeedHeads.

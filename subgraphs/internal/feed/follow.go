@@ -37,6 +37,8 @@ type Step func(tx *command.Tx) error
 type Follower struct {
 	// Source names the service, and Fields is what Read needs of an entry.
 	Source, Fields string
+	// ToStates, unless it is empty, leaves out the entries that lead to no such state.
+	ToStates []string
 	// Read asks for whatever else it needs to know about some entries, and returns what to do with them.
 	Read func(ctx context.Context, tenant string, entries []*Entry) (Step, error)
 	// Recover makes up for entries that the feed lacks, such as those from before an upgrade, from the
@@ -167,8 +169,8 @@ func (f *following) step(ctx context.Context, tenant string) (more bool, err err
 // readPage moves the bookmark over the next page.
 func (f *following) readPage(ctx context.Context, tenant string, mark *bookmark) (step Step, more bool, err error) {
 	var answer struct{ Page *Page }
-	query := fmt.Sprintf(`query Follow($after: String) { page: %sFeed(after: $after, first: %d) { cursor hasMore entries { %s } } }`, f.Source, followSize, f.Fields)
-	err = f.env.Peers.AskAsService(ctx, tenant, query, peers.Variables{"after": mark.Reached}, &answer)
+	query := fmt.Sprintf(`query Follow($after: String, $states: [String!]) { page: %sFeed(after: $after, toStates: $states, first: %d) { cursor hasMore entries { %s } } }`, f.Source, followSize, f.Fields)
+	err = f.env.Peers.AskAsService(ctx, tenant, query, peers.Variables{"after": mark.Reached, "states": f.ToStates}, &answer)
 	// A cursor is also refused when the source's database has been restored from a backup.
 	if coded, _ := errors.AsType[*graph.Error](err); coded != nil && mark.Reached != nil && (coded.Code == CodeExpired || coded.Code == wire.CodeBadUserInput) {
 		if mark.Reached = nil; f.Recover != nil {

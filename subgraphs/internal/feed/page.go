@@ -57,6 +57,8 @@ func (f *Feed) start(after *string, head *command.Head) (string, error) {
 	return place, nil
 }
 
+const mostStates = 50
+
 // Page is a stretch of a feed.
 type Page struct {
 	Entries []*Entry
@@ -66,10 +68,13 @@ type Page struct {
 }
 
 // Page resolves a service's feed as a query. It is nil in an attached database.
-func (f *Feed) Page(ctx context.Context, scope store.Scope, after *string, first *int) (*Page, error) {
+func (f *Feed) Page(ctx context.Context, scope store.Scope, after *string, first *int, toStates []string) (*Page, error) {
 	size, err := load.PageSize(first)
 	if err != nil || scope.Attached() {
 		return nil, err
+	}
+	if len(toStates) > mostStates {
+		return nil, graph.BadArgument("toStates", "must have at most %d states", mostStates)
 	}
 	f.catchUp(ctx, scope.TenantID())
 	head, err := readHead(ctx, scope)
@@ -80,17 +85,17 @@ func (f *Feed) Page(ctx context.Context, scope store.Scope, after *string, first
 	if err != nil {
 		return nil, err
 	}
-	entries, reached, err := f.read(ctx, scope, from, head.Position, size)
+	entries, reached, err := f.read(ctx, scope, from, head.Position, size, store.IfAny("ToState", toStates))
 	return &Page{entries, f.cursor(reached), reached < endOf(head.Position)}, err
 }
 
 // read returns up to size entries that follow a place, as far as a position, and the place that they reach.
-func (f *Feed) read(ctx context.Context, scope store.Scope, from string, upTo int64, size int) (entries []*Entry, reached string, err error) {
+func (f *Feed) read(ctx context.Context, scope store.Scope, from string, upTo int64, size int, where ...store.Cond) (entries []*Entry, reached string, err error) {
 	following, err := behind(from)
 	if err != nil {
 		return nil, "", err
 	}
-	rows, err := store.From[command.HistoryEntry](scope).Where(following, store.Le("Position", upTo)).
+	rows, err := store.From[command.HistoryEntry](scope).Where(following, store.Le("Position", upTo)).Where(where...).
 		OrderBy("Position", "Stamp", "EntryId").Limit(size + 1).All(ctx)
 	if err != nil {
 		return nil, "", err

@@ -144,7 +144,7 @@ type QueryResolver interface {
 	TenantQuota(ctx context.Context) (*domain.Quota, error)
 	TenantQuotaUsage(ctx context.Context) (*domain.QuotaUsage, error)
 	CapacityReport(ctx context.Context, during *rule.TimeRange) (*domain.CapacityReport, error)
-	Feed(ctx context.Context, after *string, first *int) (*feed.Page, error)
+	Feed(ctx context.Context, after *string, first *int, toStates []string) (*feed.Page, error)
 	FeedHeads(ctx context.Context, seconds *int) ([]*feed.Head, error)
 }
 type QuotaResolver interface {
@@ -2579,6 +2579,14 @@ func (ec *executionContext) field_Query_capacityFeed_args(ctx context.Context, r
 		return nil, err
 	}
 	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "toStates",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["toStates"] = arg2
 	return args, nil
 }
 
@@ -7473,7 +7481,7 @@ func (ec *executionContext) _Query_capacityFeed(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int))
+			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int), fc.Args["toStates"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *feed.Page) graphql.Marshaler {

@@ -110,7 +110,7 @@ type QueryResolver interface {
 	Placement(ctx context.Context, id string) (*domain.Placement, error)
 	Placements(ctx context.Context, filter *domain.PlacementFilter, first *int, after *string) (*graph.Connection[*domain.Placement], error)
 	PlacementPreview(ctx context.Context, input domain.PlacementInput) (*domain.PlacementPreview, error)
-	Feed(ctx context.Context, after *string, first *int) (*feed.Page, error)
+	Feed(ctx context.Context, after *string, first *int, toStates []string) (*feed.Page, error)
 	FeedHeads(ctx context.Context, seconds *int) ([]*feed.Head, error)
 }
 type RunResolver interface {
@@ -1913,6 +1913,14 @@ func (ec *executionContext) field_Query_computeFeed_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "toStates",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["toStates"] = arg2
 	return args, nil
 }
 
@@ -5997,7 +6005,7 @@ func (ec *executionContext) _Query_computeFeed(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int))
+			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int), fc.Args["toStates"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *feed.Page) graphql.Marshaler {

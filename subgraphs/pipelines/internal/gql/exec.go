@@ -155,7 +155,7 @@ type QueryResolver interface {
 	WebhookEndpoints(ctx context.Context, first *int, after *string) (*graph.Connection[*domain.WebhookEndpoint], error)
 	WebhookDelivery(ctx context.Context, id string) (*domain.WebhookDelivery, error)
 	WebhookDeliveries(ctx context.Context, filter *domain.WebhookDeliveryFilter, first *int, after *string) (*graph.Connection[*domain.WebhookDelivery], error)
-	Feed(ctx context.Context, after *string, first *int) (*feed.Page, error)
+	Feed(ctx context.Context, after *string, first *int, toStates []string) (*feed.Page, error)
 	FeedHeads(ctx context.Context, seconds *int) ([]*feed.Head, error)
 }
 type RunResolver interface {
@@ -3091,6 +3091,14 @@ func (ec *executionContext) field_Query_pipelinesFeed_args(ctx context.Context, 
 		return nil, err
 	}
 	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "toStates",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["toStates"] = arg2
 	return args, nil
 }
 
@@ -8686,7 +8694,7 @@ func (ec *executionContext) _Query_pipelinesFeed(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int))
+			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int), fc.Args["toStates"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *feed.Page) graphql.Marshaler {

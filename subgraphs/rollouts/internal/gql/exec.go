@@ -95,7 +95,7 @@ type QueryResolver interface {
 	RolloutProduct(ctx context.Context, id string) (*domain.RolloutProduct, error)
 	Rollout(ctx context.Context, id string) (*domain.Rollout, error)
 	Rollouts(ctx context.Context, filter *domain.RolloutFilter, first *int, after *string) (*graph.Connection[*domain.Rollout], error)
-	Feed(ctx context.Context, after *string, first *int) (*feed.Page, error)
+	Feed(ctx context.Context, after *string, first *int, toStates []string) (*feed.Page, error)
 	FeedHeads(ctx context.Context, seconds *int) ([]*feed.Head, error)
 }
 type RolloutResolver interface {
@@ -2428,6 +2428,14 @@ func (ec *executionContext) field_Query_rolloutsFeed_args(ctx context.Context, r
 		return nil, err
 	}
 	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "toStates",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["toStates"] = arg2
 	return args, nil
 }
 
@@ -4655,7 +4663,7 @@ func (ec *executionContext) _Query_rolloutsFeed(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int))
+			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int), fc.Args["toStates"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *feed.Page) graphql.Marshaler {

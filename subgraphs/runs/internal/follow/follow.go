@@ -16,30 +16,39 @@ import (
 // Jobs returns a follower for each of the services.
 func Jobs(env service.Env) []job.Job {
 	return slices.Concat(
-		source[lease]{"capacity", "leases", leaseFields, "CapacityLease", "lease"}.jobs(env),
-		source[placement]{"compute", "placements", placementFields, "", ""}.jobs(env),
-		source[invocation]{"tools", "invocations", invocationFields, "", ""}.jobs(env),
-		source[proposal]{"pipelines", "proposals", proposalFields, "ChangeProposal", "proposal"}.jobs(env),
-		source[rollout]{"rollouts", "rollouts", rolloutFields, "Rollout", "rollout"}.jobs(env),
+		source[lease]{service: "capacity", list: "leases", fields: leaseFields, subjectType: "CapacityLease", field: "lease"}.jobs(env),
+		source[placement]{service: "compute", list: "placements", fields: placementFields}.jobs(env),
+		source[invocation]{service: "tools", list: "invocations", fields: invocationFields, states: []string{"AUTHORIZED", "AWAITING_APPROVAL", "DENIED"}}.jobs(env),
+		source[proposal]{service: "pipelines", list: "proposals", fields: proposalFields, subjectType: "ChangeProposal", field: "proposal"}.jobs(env),
+		source[rollout]{service: "rollouts", list: "rollouts", fields: rolloutFields, subjectType: "Rollout", field: "rollout"}.jobs(env),
 	)
 }
 
 // object is one of a service's that belongs to a run.
 type object interface{ sighting() repo.Sighting }
 
-// source is a service, and the list of its objects. If a run's sums depend on them, subjectType and field say how to ask for one.
-type source[T object] struct{ service, list, fields, subjectType, field string }
+// source is a service, and the list of its objects.
+type source[T object] struct {
+	service, list, fields string
+	// If a run's sums depend on the objects, subjectType and field say how to ask for one. Otherwise states may name those that they begin in.
+	subjectType, field string
+	states             []string
+}
 
 func (s source[T]) jobs(env service.Env) []job.Job {
+	entryFields := "at runId projectId"
+	if s.field != "" {
+		entryFields += " subjectType subjectId toState"
+	}
 	return feed.Follower{
-		Source: s.service, Fields: "at subjectType subjectId toState runId projectId",
+		Source: s.service, Fields: entryFields, ToStates: s.states,
 		Read: func(ctx context.Context, tenant string, entries []*feed.Entry) (feed.Step, error) {
 			var sightings []repo.Sighting
 			var ids []string
 			for _, entry := range entries {
 				sightings = append(sightings, repo.Sighting{RunID: entry.RunID, At: entry.At, ProjectID: entry.ProjectID})
 				// A renewal changes no sum, and a proposal can change its run while it keeps its state.
-				if entry.SubjectType == s.subjectType && (entry.ToState != nil || s.field == "proposal") && (entry.RunID != nil || s.field == "rollout") {
+				if s.field != "" && entry.SubjectType == s.subjectType && (entry.ToState != nil || s.field == "proposal") && (entry.RunID != nil || s.field == "rollout") {
 					ids = append(ids, entry.SubjectID)
 				}
 			}

@@ -112,7 +112,7 @@ type QueryResolver interface {
 	SandboxLeases(ctx context.Context, filter *domain.SandboxLeaseFilter, first *int, after *string) (*graph.Connection[*domain.SandboxLease], error)
 	Tool(ctx context.Context, toolID string, version string) (*domain.Tool, error)
 	Tools(ctx context.Context, filter *domain.ToolFilter, first *int, after *string) (*graph.Connection[*domain.Tool], error)
-	Feed(ctx context.Context, after *string, first *int) (*feed.Page, error)
+	Feed(ctx context.Context, after *string, first *int, toStates []string) (*feed.Page, error)
 	FeedHeads(ctx context.Context, seconds *int) ([]*feed.Head, error)
 }
 type RunResolver interface {
@@ -2998,6 +2998,14 @@ func (ec *executionContext) field_Query_toolsFeed_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "toStates",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["toStates"] = arg2
 	return args, nil
 }
 
@@ -5991,7 +5999,7 @@ func (ec *executionContext) _Query_toolsFeed(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int))
+			return ec.Resolvers.Query().Feed(ctx, fc.Args["after"].(*string), fc.Args["first"].(*int), fc.Args["toStates"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *feed.Page) graphql.Marshaler {

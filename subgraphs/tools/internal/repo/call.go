@@ -164,8 +164,8 @@ func (h *held) start(ctx context.Context, sandbox *domain.SandboxInput, unleased
 	if gate.Fence, err = lockFence(ctx, h.tx, h.invocation); err != nil {
 		return err
 	}
-	if err := cmp.Or(unlessStopped(ctx, h.tx, h.RunID, "id"), unleased); err != nil {
-		return err
+	if unleased != nil {
+		return unleased
 	}
 	if gate.Tool, err = h.tool(ctx); err != nil {
 		return err

@@ -100,7 +100,7 @@ func admit(ctx context.Context, tx *command.Tx, request *domain.Request, redacte
 	}
 
 	decision := request.Decide(newID(), tool, tx.Actor, rates.spent, tx.Now())
-	call := request.Admit(newID(), tool, decision, tx.Actor, previous)
+	call := request.Admit(newCallID(&request.ToolInvocation), tool, decision, tx.Actor, previous)
 	if err := rates.save(ctx, tx, call.State != domain.Denied); err != nil {
 		return nil, err
 	}

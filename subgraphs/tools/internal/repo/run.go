@@ -62,10 +62,25 @@ func unlessStopped(ctx context.Context, tx *command.Tx, run *uuid.UUID, field st
 	return err
 }
 
+func isLeased(call *domain.ToolInvocation) bool {
+	return call.RunID != nil && entity.WasStarted(*call.RunID) && (call.AttemptID != nil || call.FencingToken != nil)
+}
+
+// leasedMark is in the id of each call that isLeased, so that starting any other needs no read before its transaction.
+var leasedMark = [2]byte{0x1e, 0xa5}
+
+func newCallID(call *domain.ToolInvocation) uuid.UUID {
+	id := newID()
+	if isLeased(call) {
+		copy(id[9:], leasedMark[:])
+	}
+	return id
+}
+
 // checkLeases holds a call in a started run to that run's leases. While the capacity service is away, calls go on,
 // except for one that would raise the run's fence.
 func (r Repo) checkLeases(ctx context.Context, call *domain.ToolInvocation, field string) error {
-	if r.Peers == nil || call.RunID == nil || !entity.WasStarted(*call.RunID) || (call.AttemptID == nil && call.FencingToken == nil) {
+	if r.Peers == nil || !isLeased(call) {
 		return nil
 	}
 	tenant := command.Caller(ctx).Tenant
@@ -106,7 +121,7 @@ func (r Repo) leasesOf(ctx context.Context, tenant string, run uuid.UUID) (all [
 // checkLeasesOf is checkLeases for the call that a mutation names. What is wrong with the id, the command itself will say.
 func (r Repo) checkLeasesOf(ctx context.Context, id string) error {
 	key, ok := rule.ParseGUID(id)
-	if r.Peers == nil || !ok {
+	if r.Peers == nil || !ok || [2]byte(key[9:]) != leasedMark {
 		return nil
 	}
 	call, err := store.Get[domain.ToolInvocation](ctx, load.Scope(ctx), key)
