@@ -25,6 +25,8 @@ type Service struct {
 	Rows []store.Row
 	// Seed writes one tenant's part of a history into empty tables.
 	Seed func(ctx context.Context, db *store.DB, tenant *story.Tenant) error
+	// SeedStage puts a service behind those whose outcomes it takes from the story.
+	SeedStage int
 	// Purge applies the retention periods as of db.Now.
 	Purge func(ctx context.Context, db *store.DB, dryRun bool) ([]Purged, error)
 	// Open readies the service to answer. It sends nothing to the database.

@@ -21,10 +21,10 @@ import (
 // New returns the service.
 func New() service.Service {
 	return service.Service{
-		Name:  "rollouts",
-		SDL:   engine.SDL(gql.NewExecutableSchema(gql.Config{})),
-		Rows:  []store.Row{domain.Rollout{}, domain.RolloutWave{}},
-		Seed:  seed.Seed,
+		Name: "rollouts",
+		SDL:  engine.SDL(gql.NewExecutableSchema(gql.Config{})),
+		Rows: []store.Row{domain.Rollout{}, domain.RolloutWave{}},
+		Seed: seed.Seed, SeedStage: 1,
 		Purge: repo.Purge,
 		Open:  open,
 	}
@@ -42,11 +42,11 @@ func open(env service.Env) (*service.Instance, error) {
 	}
 	changes := feed.New(env.DB, feed.Types{"rollout": "Rollout", "product": "RolloutProduct"})
 	streams := live.New(env.DB, changes.Waker("Rollout"), env.Limits.QueuedEvents)
-	r := repo.New(env.DB, settings.Prometheus.Has, streams.Wake)
+	r := repo.New(env, settings.Prometheus.Has, streams.Wake)
 	return engine.Open(env, engine.Parts{
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r, streams)}),
 		Feed:   changes,
-		Jobs:   work.Worker{Repo: r, Prometheus: settings.Prometheus, Log: env.Log}.Jobs(),
+		Jobs:   append(work.Worker{Repo: r, Prometheus: settings.Prometheus, Log: env.Log}.Jobs(), r.Following().Jobs(env)...),
 		Gauges: []service.Gauge{work.Unfinished(env.DB)},
 	})
 }

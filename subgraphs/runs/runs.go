@@ -17,9 +17,9 @@ import (
 // New returns the service.
 func New() service.Service {
 	return service.Service{
-		Name:  "runs",
-		SDL:   engine.SDL(gql.NewExecutableSchema(gql.Config{})),
-		Seed:  seed.Seed,
+		Name: "runs",
+		SDL:  engine.SDL(gql.NewExecutableSchema(gql.Config{})),
+		Seed: seed.Seed, SeedStage: 2,
 		Purge: repo.Purge,
 		Open:  open,
 	}

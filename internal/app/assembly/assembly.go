@@ -37,13 +37,12 @@ func Seed(ctx context.Context, dbs map[string]*store.DB, count int, until time.T
 		}
 	}
 	tenants := story.Tenants(count, until)
-	// The others come second, since they add up what the specified ones tell the story.
-	for _, specified := range []bool{true, false} {
+	for stage := range len(All()) {
 		group, ctx := errgroup.WithContext(ctx)
 		for _, s := range All() {
 			group.Go(func() error {
 				for _, tenant := range tenants {
-					if s.Specified() != specified {
+					if s.SeedStage != stage {
 						break
 					}
 					if err := s.Seed(ctx, dbs[s.Name], tenant); err != nil {

@@ -41,6 +41,9 @@ func (r *run) ship(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if r.number == len(products)-1 {
+		r.note(ctx, r.planGated(ctx))
+	}
 	if product.onBreach != "" {
 		r.faulty.Store(rollout.ID, true)
 		defer r.faulty.Delete(rollout.ID)
@@ -81,4 +84,21 @@ func (p *Platform) approveVisitorsPlans(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// planGated leaves an approved rollout that a gate holds, since one of its commits was pushed by hand.
+func (r *run) planGated(ctx context.Context) error {
+	const product = "storefront-billing"
+	_, err := r.admin.command(ctx, "$id: String!", "productGatesSet(productId: $id, gates: [KNOWN_ORIGIN, MERGED, CHECKS_PASSED, TOOLS_ACTIVE])", "", vars{"id": product})
+	if err != nil {
+		return err
+	}
+	rollout, err := r.operator.create(ctx, "rolloutPlan", "RolloutPlanInput", "object: rollout { id }", vars{
+		"productId": product, "kind": "PRODUCT_RELEASE", "targetReleaseId": uuid.NewString(), "sourceRunId": r.id, "commits": []string{r.dice.Hex(40)},
+		"waves": []vars{{"instanceIds": []string{product + "-01"}, "bakeMinutes": 0}, {"instanceIds": []string{product + "-02"}, "bakeMinutes": 0}},
+	})
+	if err != nil {
+		return err
+	}
+	return r.approver.act(ctx, "rolloutApprove", rollout.ID, "It can go once its gates pass")
 }

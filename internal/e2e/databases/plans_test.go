@@ -22,7 +22,7 @@ import (
 var bounded = []string{
 	"WorkerPools", "Quotas", "CapacityNodeShapes", "CapacityCounters", "CapacityWaits", "CapacityLanes",
 	"ComputePools", "PoolModelCache", "ToolDescriptors", "ToolDefinitions", "WebhookEndpoints", "RolloutProductRetirements",
-	"ToolRateWindows", "RepositoryNames", "RunProjects", "RunDays",
+	"ToolRateWindows", "RepositoryNames", "RolloutProductGates", "RolloutEvidenceKeys", "RunProjects", "RunDays",
 }
 
 var boundedInEach = regexp.MustCompile(`(Locks|Feeds|Cursors|Jobs)$`)
@@ -134,7 +134,7 @@ var (
 	// wholeList is an arm that all of the tenant's rows fit, or none, or all but the few that it excludes.
 	wholeList = regexp.MustCompile(`WHERE \(likelihood\("TenantId" = '\w+', 0.5\)(( AND "\w+" IS NOT NULL)?\)| AND 1 = 0\)| AND NOT .*?\)) ORDER BY [^()]+ LIMIT`)
 	// fewRows names the text columns by which, as by a GUID, only a few rows are found.
-	fewRows = []string{"rowid", "Subject", "Commit", "MergedCommit", "BranchKey", "Branch", "PullRequestRef", "ExternalRunRef", "FactId", "Digest", "PullKey", "PullHead", "StrayKey", "Digits", "LastDigits"}
+	fewRows = []string{"rowid", "Subject", "Commit", "MergedCommit", "BranchKey", "Branch", "PullRequestRef", "ExternalRunRef", "FactId", "Digest", "PullKey", "PullHead", "StrayKey", "Digits", "LastDigits", "Maker"}
 )
 
 func (p sqlitePlanner) judge(statement string) string {

@@ -7,13 +7,15 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// Outcome is how a service's dice fell for one of a run's leases, proposals or rollouts, which the runs service adds up.
+// Outcome is how a service's dice fell for one of a run's leases, calls, proposals or rollouts, which another service builds on.
 type Outcome struct {
 	ID                    uuid.UUID
 	GrantedAt, ReleasedAt *time.Time
 	PricePerHourUsd       *decimal.Decimal
 
 	Proposed, Merged, RolledBack bool
+	// Commit is a merged proposal's. Tool is all that is told of a call, and only in a run that ships.
+	Commit, Tool string
 }
 
 // Tell notes an outcome of a run.

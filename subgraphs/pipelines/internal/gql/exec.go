@@ -77,6 +77,7 @@ type ChangeProposalResolver interface {
 	PullRequestURL(ctx context.Context, obj *domain.ChangeProposal) (*string, error)
 	Title(ctx context.Context, obj *domain.ChangeProposal) (*string, error)
 	Author(ctx context.Context, obj *domain.ChangeProposal) (*string, error)
+	CreatedBy(ctx context.Context, obj *domain.ChangeProposal) (*string, error)
 
 	Reviews(ctx context.Context, obj *domain.ChangeProposal) ([]*domain.ProposalReview, error)
 	HeadCommit(ctx context.Context, obj *domain.ChangeProposal) (*string, error)
@@ -151,6 +152,7 @@ type QueryResolver interface {
 	PipelineRuns(ctx context.Context, filter *domain.PipelineRunFilter, first *int, after *string) (*graph.Connection[*domain.PipelineRun], error)
 	Proposal(ctx context.Context, id string) (*domain.ChangeProposal, error)
 	Proposals(ctx context.Context, filter *domain.ProposalFilter, first *int, after *string) (*graph.Connection[*domain.ChangeProposal], error)
+	CommitOrigins(ctx context.Context, commits []string) ([]*domain.CommitOrigin, error)
 	WebhookEndpoint(ctx context.Context, id string) (*domain.WebhookEndpoint, error)
 	WebhookEndpoints(ctx context.Context, first *int, after *string) (*graph.Connection[*domain.WebhookEndpoint], error)
 	WebhookDelivery(ctx context.Context, id string) (*domain.WebhookDelivery, error)
@@ -1019,6 +1021,19 @@ input PipelineRunFilter {
   ): ChangeProposalConnection
 }
 
+extend type Query {
+  "The proposals that have some commits, as their merged commit or on their branch. A commit that none has is left out."
+  commitOrigins("Up to 5,000 whole hashes." commits: [String!]!): [CommitOrigin!]
+}
+
+"A proposal, and those of the commits that were asked for which it has."
+type CommitOrigin {
+  "The proposal."
+  proposal: ChangeProposal!
+  "The commits, in lower case."
+  commits: [String!]!
+}
+
 extend type Run {
   "What the run proposed, last updated first."
   proposals(
@@ -1161,6 +1176,8 @@ type ChangeProposal @key(fields: "id") {
   title: String
   "The login of the pull request's author."
   author: String
+  "The subject that called ` + "`" + `proposalCreate` + "`" + `. Null if a delivery made it."
+  createdBy: String
   "Where the proposal stands."
   state: ProposalState!
   "The reviewers' logins, as stored."
@@ -1552,6 +1569,8 @@ func (ec *executionContext) childFields_ChangeProposal(ctx context.Context, fiel
 		return ec.fieldContext_ChangeProposal_title(ctx, field)
 	case "author":
 		return ec.fieldContext_ChangeProposal_author(ctx, field)
+	case "createdBy":
+		return ec.fieldContext_ChangeProposal_createdBy(ctx, field)
 	case "state":
 		return ec.fieldContext_ChangeProposal_state(ctx, field)
 	case "reviewersJson":
@@ -1610,6 +1629,16 @@ func (ec *executionContext) childFields_ChangeProposalEdge(ctx context.Context, 
 		return ec.fieldContext_ChangeProposalEdge_cursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ChangeProposalEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_CommitOrigin(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "proposal":
+		return ec.fieldContext_CommitOrigin_proposal(ctx, field)
+	case "commits":
+		return ec.fieldContext_CommitOrigin_commits(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CommitOrigin", field.Name)
 }
 
 func (ec *executionContext) childFields_CommitTrailers(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3014,6 +3043,20 @@ func (ec *executionContext) field_Query_attempt_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_commitOrigins_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "commits",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["commits"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_pipelineRun_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3984,6 +4027,29 @@ func (ec *executionContext) fieldContext_ChangeProposal_author(_ context.Context
 	return graphql.NewScalarFieldContext("ChangeProposal", field, true, true, "String")
 }
 
+func (ec *executionContext) _ChangeProposal_createdBy(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeProposal_createdBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.ChangeProposal().CreatedBy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeProposal_createdBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangeProposal", field, true, true, "String")
+}
+
 func (ec *executionContext) _ChangeProposal_state(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -4605,6 +4671,61 @@ func (ec *executionContext) _ChangeProposalEdge_cursor(ctx context.Context, fiel
 }
 func (ec *executionContext) fieldContext_ChangeProposalEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ChangeProposalEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _CommitOrigin_proposal(ctx context.Context, field graphql.CollectedField, obj *domain.CommitOrigin) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CommitOrigin_proposal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.ChangeProposal) graphql.Marshaler {
+			return ec.marshalNChangeProposal2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐChangeProposal(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CommitOrigin_proposal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CommitOrigin",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangeProposal(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CommitOrigin_commits(ctx context.Context, field graphql.CollectedField, obj *domain.CommitOrigin) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CommitOrigin_commits(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Commits, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CommitOrigin_commits(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CommitOrigin", field, false, false, "String")
 }
 
 func (ec *executionContext) _CommitTrailers_runId(ctx context.Context, field graphql.CollectedField, obj *domain.CommitTrailers) (ret graphql.Marshaler) {
@@ -8502,6 +8623,50 @@ func (ec *executionContext) fieldContext_Query_proposals(ctx context.Context, fi
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_proposals_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_commitOrigins(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_commitOrigins(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().CommitOrigins(ctx, fc.Args["commits"].([]string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.CommitOrigin) graphql.Marshaler {
+			return ec.marshalOCommitOrigin2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐCommitOriginᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_commitOrigins(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CommitOrigin(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_commitOrigins_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -12901,6 +13066,12 @@ func (ec *executionContext) _ChangeProposal(ctx context.Context, sel ast.Selecti
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ChangeProposal_author(ctx, field, obj)
 				})
+		case "createdBy":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ChangeProposal_createdBy(ctx, field, obj)
+				})
 		case "state":
 			out.Values[i] = ec._ChangeProposal_state(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -13076,6 +13247,44 @@ func (ec *executionContext) _ChangeProposalEdge(ctx context.Context, sel ast.Sel
 			}
 		case "cursor":
 			out.Values[i] = ec._ChangeProposalEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var commitOriginImplementors = []string{"CommitOrigin"}
+
+func (ec *executionContext) _CommitOrigin(ctx context.Context, sel ast.SelectionSet, obj *domain.CommitOrigin) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, commitOriginImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CommitOrigin")
+		case "proposal":
+			out.Values[i] = ec._CommitOrigin_proposal(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "commits":
+			out.Values[i] = ec._CommitOrigin_commits(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -14450,6 +14659,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_proposals(ctx, field)
 				})
+		case "commitOrigins":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_commitOrigins(ctx, field)
+				})
 		case "webhookEndpoint":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -15665,6 +15880,14 @@ func (ec *executionContext) marshalNChangeProposalEdge2ᚖgithubᚗcomᚋseedᚑ
 	return ec._ChangeProposalEdge(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNCommitOrigin2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐCommitOrigin(ctx context.Context, sel ast.SelectionSet, v *domain.CommitOrigin) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "CommitOrigin!")
+		return graphql.Null
+	}
+	return ec._CommitOrigin(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNDateTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
 	res, err := scalar.UnmarshalDateTime(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -16735,6 +16958,23 @@ func (ec *executionContext) marshalOChangeProposalConnection2ᚖgithubᚗcomᚋs
 		return graphql.Null
 	}
 	return ec._ChangeProposalConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOCommitOrigin2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐCommitOriginᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.CommitOrigin) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNCommitOrigin2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐCommitOrigin(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOCommitTrailers2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋpipelinesᚋinternalᚋdomainᚐCommitTrailers(ctx context.Context, sel ast.SelectionSet, v *domain.CommitTrailers) graphql.Marshaler {

@@ -155,7 +155,7 @@ func (c *change) write() {
 	if detail.Flagged() {
 		c.b.Record(repo.ProposalSubject(row.ID), end.Add(time.Millisecond), "", "", repo.FlagChange(*detail.ChecksAtMerge))
 	}
-	c.run.Tenant.Tell(row.RunID, story.Outcome{ID: row.ID, Proposed: true, Merged: row.State == domain.Merged})
+	c.run.Tenant.Tell(row.RunID, story.Outcome{ID: row.ID, Proposed: true, Merged: row.State == domain.Merged, Commit: domain.Value(row.MergedCommit)})
 	seeding.Add(c.b, row)
 	seeding.Add(c.b, detail)
 	seeding.Add(c.b, commits...)

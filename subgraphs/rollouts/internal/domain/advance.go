@@ -19,6 +19,7 @@ const (
 	HaltGuard    RolloutHaltCause = "GUARD"
 	HaltInstance RolloutHaltCause = "INSTANCE"
 	HaltDeadline RolloutHaltCause = "DEADLINE"
+	HaltGate     RolloutHaltCause = "GATE"
 )
 
 // RolloutHalt is why a rollout stopped by itself.
@@ -74,6 +75,11 @@ func (s *Step) forward() bool {
 	wave := s.current()
 	switch wave.State {
 	case WavePending:
+		if len(s.Gates) > 0 && !s.cleared {
+			s.Status.JudgeAt = cmp.Or(s.Status.JudgeAt, &s.by.Now)
+			return false
+		}
+		s.cleared, s.Status.JudgeAt, s.Status.Unjudged = false, nil, nil
 		s.deploy(wave)
 	case WaveDeploying:
 		if counts := s.InstanceCounts(wave); counts.Healthy < counts.Total {

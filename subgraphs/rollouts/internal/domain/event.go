@@ -33,13 +33,16 @@ const (
 	EventWaveRolledBack   RolloutEventKind = "WAVE_ROLLED_BACK"
 	EventInstanceReported RolloutEventKind = "INSTANCE_REPORTED"
 	EventGuardRead        RolloutEventKind = "GUARD_READ"
+	EventGateOverridden   RolloutEventKind = "GATE_OVERRIDDEN"
+	EventGatesUnjudged    RolloutEventKind = "GATES_UNJUDGED"
 )
 
 // Members implements graph.Enum.
 func (RolloutEventKind) Members() []string {
 	return graph.Members(EventPlanned, EventApproved, EventRejected, EventStarted, EventPaused, EventResumed, EventHalted,
 		EventAborted, EventCompleted, EventRollingBack, EventRolledBack, EventWaveDeploying, EventWaveBaking, EventWaveBaked,
-		EventWaveSucceeded, EventWaveFailed, EventWaveRollingBack, EventWaveRolledBack, EventInstanceReported, EventGuardRead)
+		EventWaveSucceeded, EventWaveFailed, EventWaveRollingBack, EventWaveRolledBack, EventInstanceReported, EventGuardRead,
+		EventGateOverridden, EventGatesUnjudged)
 }
 
 // RolloutEvent is one thing that happened to a rollout.

@@ -32,6 +32,7 @@ type RolloutPlanInput struct {
 	TargetReleaseID, TargetAssetReleaseID         *string
 	PreviousReleaseID, PreviousAssetReleaseID     *string
 	SourceRunID                                   *string
+	Commits                                       []string
 	Waves                                         []*WaveInput
 	InstanceIds                                   []string
 	Percentages                                   []*WavePercentageInput
@@ -58,6 +59,7 @@ type Plan struct {
 	rollout Rollout
 	status  Status
 	waves   []*WaveInput
+	commits []string
 }
 
 // Check returns the plan, or all that is wrong with it. canQuery says whether the tenant has a Prometheus.
@@ -82,7 +84,7 @@ func (in *RolloutPlanInput) Check(canQuery bool) (*Plan, error) {
 			ProgressDeadlineSeconds: *cmp.Or(in.ProgressDeadlineSeconds, new(defaultDeadlineSeconds)),
 			GuardIntervalSeconds:    *cmp.Or(in.GuardIntervalSeconds, new(defaultIntervalSeconds)),
 		},
-		waves: in.checkWaves(&check),
+		waves: in.checkWaves(&check), commits: checkCommits(&check, in.Commits),
 	}
 	return p, check.Err()
 }

@@ -51,5 +51,5 @@ func (p *RolloutProduct) Options(retirement *RolloutProductRetirement, some, unf
 	if retirement != nil {
 		retire, reinstate = retirement.refusal("productId"), nil
 	}
-	return []rule.Option{{Mutation: "productRetire", Refusal: retire}, {Mutation: "productReinstate", Refusal: reinstate}}
+	return []rule.Option{{Mutation: "productRetire", Refusal: retire}, {Mutation: "productReinstate", Refusal: reinstate}, {Mutation: "productGatesSet"}}
 }

@@ -132,12 +132,13 @@ func (t *RolloutTarget) String() string {
 
 // RolloutFilter says which rollouts to list.
 type RolloutFilter struct {
-	States               []RolloutState
-	Kinds                []RolloutKind
-	ProductID            *string
-	SourceRunID          *uuid.UUID
-	TargetReleaseID      *uuid.UUID
-	TargetAssetReleaseID *string
-	ApprovalID           *uuid.UUID
-	During               *rule.TimeRange
+	States                      []RolloutState
+	Kinds                       []RolloutKind
+	MadeWithTool, MadeByRelease *string
+	ProductID                   *string
+	SourceRunID                 *uuid.UUID
+	TargetReleaseID             *uuid.UUID
+	TargetAssetReleaseID        *string
+	ApprovalID                  *uuid.UUID
+	During                      *rule.TimeRange
 }

@@ -39,6 +39,9 @@ type Status struct {
 	// DueAt is when time alone next changes the rollout, and ReadAt when Prometheus is next asked.
 	DueAt  *time.Time `bun:"DueAt"`
 	ReadAt *time.Time `bun:"ReadAt"`
+	// JudgeAt is set while the next wave waits for a verdict of the gates, and Unjudged once a try has given none.
+	JudgeAt  *time.Time `bun:"JudgeAt"`
+	Unjudged *string    `bun:"Unjudged"`
 }
 
 // TableName implements store.Row.
@@ -69,6 +72,10 @@ type Standing struct {
 	// SharedReads is set if subscribers share the standing. It returns the context in which to load
 	// anything else about the rollout, so that they share that too.
 	SharedReads func() context.Context
+
+	// Gates and Dossier are read only for a step. The dossier may be nil, and is if there are no gates.
+	Gates   []RolloutGateKind
+	Dossier *Dossier
 
 	planned *Layout
 }

@@ -58,7 +58,7 @@ func (s *Standing) Options(actor string, around Surroundings) []rule.Option {
 	for i, command := range commands {
 		options[i] = rule.Option{Mutation: string(command), Refusal: s.Refusal(command, actor, around)}
 	}
-	return options
+	return append(options, rule.Option{Mutation: "rolloutGateOverride", Refusal: s.CanOverride(actor)})
 }
 
 // Refusal returns why the actor cannot use the command now, or nil.

@@ -43,7 +43,13 @@ type Step struct {
 	// Retried is the wave whose unhealthy instances are pending again, if any.
 	Retried *int
 
+	// Judged and Overrides are what to store in the dossier, unless they are nil.
+	Judged    []*RolloutGate
+	Overrides []Override
+
 	by Cause
+	// cleared lets one wave begin.
+	cleared bool
 }
 
 // Step begins a step on a copy of the standing. A rollout that another application wrote gets the
@@ -61,7 +67,7 @@ func (s *Standing) Step(by Cause) *Step {
 		}
 	}
 	next := NewStanding(new(*s.Rollout), waves, &status, statuses)
-	next.planned = s.planned
+	next.planned, next.Gates, next.Dossier = s.planned, s.Gates, s.Dossier
 	return &Step{Standing: next, by: by}
 }
 
@@ -91,6 +97,7 @@ func (s *Step) move(to RolloutState, event RolloutEvent, message string) {
 	s.Transitions = append(s.Transitions, transition)
 	s.Rollout.State = to
 	s.Status.PausedAt, s.Status.DeadlineAt, s.Status.DueAt, s.Status.ReadAt = nil, nil, nil, nil
+	s.Status.JudgeAt, s.Status.Unjudged = nil, nil
 	if to.IsFinal() {
 		s.Rollout.CompletedAt, s.Status.BakeReadingsJSON = &s.by.Now, nil
 	}

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -19,6 +20,7 @@ const (
 	WaitResume       RolloutWaitReason = "RESUME"
 	WaitDecision     RolloutWaitReason = "DECISION"
 	WaitRevert       RolloutWaitReason = "REVERT"
+	WaitGates        RolloutWaitReason = "GATES"
 )
 
 // RolloutWait is what a rollout is waiting for.
@@ -74,6 +76,9 @@ func (s *Standing) outstanding(done func(*RolloutInstanceCounts) int) string {
 
 func (s *Standing) waveWait(now time.Time) *RolloutWait {
 	wave, bake := s.current(), s.baking()
+	if s.Status != nil && s.Status.JudgeAt != nil {
+		return &RolloutWait{Reason: WaitGates, Message: fmt.Sprintf("Waiting before wave %d: %s", s.Rollout.CurrentWave, *cmp.Or(s.Status.Unjudged, new("the gates are being judged")))}
+	}
 	if wave == nil || !wave.State.underWay() {
 		return nil
 	}

@@ -42,6 +42,7 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
 	AssetRelease() AssetReleaseResolver
+	ChangeProposal() ChangeProposalResolver
 	Entity() EntityResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
@@ -67,8 +68,12 @@ type ComplexityRoot struct {
 type AssetReleaseResolver interface {
 	Rollouts(ctx context.Context, obj *entity.AssetRelease, filter *domain.RolloutFilter, first *int, after *string) (*graph.Connection[*domain.Rollout], error)
 }
+type ChangeProposalResolver interface {
+	Rollouts(ctx context.Context, obj *domain.ChangeProposal, filter *domain.RolloutFilter, first *int, after *string) (*graph.Connection[*domain.Rollout], error)
+}
 type EntityResolver interface {
 	FindAssetReleaseByID(ctx context.Context, id string) (*entity.AssetRelease, error)
+	FindChangeProposalByID(ctx context.Context, id string) (*domain.ChangeProposal, error)
 	FindRolloutByID(ctx context.Context, id string) (*domain.Rollout, error)
 	FindRunByID(ctx context.Context, id string) (*entity.Run, error)
 }
@@ -86,6 +91,8 @@ type MutationResolver interface {
 	RolloutGuardReport(ctx context.Context, id string, input domain.GuardReportInput) (*RolloutPayload, error)
 	ProductRetire(ctx context.Context, productID string, reason *string) (*RolloutProductPayload, error)
 	ProductReinstate(ctx context.Context, productID string, reason *string) (*RolloutProductPayload, error)
+	ProductGatesSet(ctx context.Context, productID string, gates []domain.RolloutGateKind, reason *string) (*RolloutProductPayload, error)
+	RolloutGateOverride(ctx context.Context, id string, gate domain.RolloutGateKind, reason string, digest *string) (*RolloutPayload, error)
 }
 type QueryResolver interface {
 	Viewer(ctx context.Context) (*graph.Caller, error)
@@ -93,6 +100,8 @@ type QueryResolver interface {
 	Retention(ctx context.Context) (*retention.Periods, error)
 	AssetRelease(ctx context.Context, id string) (*entity.AssetRelease, error)
 	RolloutProduct(ctx context.Context, id string) (*domain.RolloutProduct, error)
+	EvidenceKeys(ctx context.Context) ([]*domain.EvidenceKey, error)
+	GatedProducts(ctx context.Context) ([]*domain.RolloutProduct, error)
 	Rollout(ctx context.Context, id string) (*domain.Rollout, error)
 	Rollouts(ctx context.Context, filter *domain.RolloutFilter, first *int, after *string) (*graph.Connection[*domain.Rollout], error)
 	Feed(ctx context.Context, after *string, first *int, toStates []string) (*feed.Page, error)
@@ -117,6 +126,9 @@ type RolloutResolver interface {
 	Events(ctx context.Context, obj *domain.Rollout, first *int, after *string) (*graph.Connection[*domain.RolloutEvent], error)
 	History(ctx context.Context, obj *domain.Rollout, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.Rollout) ([]*command.Action, error)
+	Changes(ctx context.Context, obj *domain.Rollout) ([]*domain.RolloutChange, error)
+	Gates(ctx context.Context, obj *domain.Rollout) ([]*domain.RolloutGate, error)
+	Evidence(ctx context.Context, obj *domain.Rollout) (*domain.RolloutEvidence, error)
 }
 type RolloutGuardResolver interface {
 	Verdict(ctx context.Context, obj *domain.RolloutGuard) (*domain.RolloutGuardVerdict, error)
@@ -128,6 +140,7 @@ type RolloutProductResolver interface {
 	ActiveRollout(ctx context.Context, obj *domain.RolloutProduct) (*domain.Rollout, error)
 	History(ctx context.Context, obj *domain.RolloutProduct, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.RolloutProduct) ([]*command.Action, error)
+	Gates(ctx context.Context, obj *domain.RolloutProduct) ([]domain.RolloutGateKind, error)
 }
 type RolloutProductRetirementResolver interface {
 	KeptUntil(ctx context.Context, obj *domain.RolloutProductRetirement) (*time.Time, error)
@@ -820,8 +833,155 @@ enum RolloutEventKind {
   INSTANCE_REPORTED
   "A guard got a reading."
   GUARD_READ
+  "An approver overrode a gate."
+  GATE_OVERRIDDEN
+  "The gates could not be judged before a wave."
+  GATES_UNJUDGED
   "A stored code with no mapping."
   UNKNOWN
+}
+`, BuiltIn: false},
+	{Name: "../../release.graphqls", Input: `extend type Query {
+  "The public keys that have signed the tenant's evidence, oldest first. The first is made with the first evidence."
+  evidenceKeys: [EvidenceKey!]
+  "The products that have gates, by id."
+  gatedProducts: [RolloutProduct!]
+}
+
+extend type Mutation {
+  "Replaces a product's gates, also before its first rollout. They hold for rollouts that are under way too."
+  productGatesSet(
+    "The product's id."
+    productId: String!
+    "The gates. With none, nothing is judged."
+    gates: [RolloutGateKind!]!
+    "Why, for the history."
+    reason: String
+  ): RolloutProductPayload @needs(roles: [ADMIN])
+  "Lets one rollout pass a gate despite the failures that it has now. The requester cannot."
+  rolloutGateOverride(
+    "The rollout's GUID."
+    id: ID!
+    "The gate."
+    gate: RolloutGateKind!
+    "Why. It goes into the evidence."
+    reason: String!
+    "The gate's ` + "`" + `digest` + "`" + ` as it was shown. If its failures have changed since, the override is refused."
+    digest: String
+  ): RolloutPayload @needs(roles: [APPROVER])
+}
+
+extend input RolloutPlanInput {
+  "The whole hashes of the commits that it ships: at most 5,000."
+  commits: [String!]
+}
+
+extend input RolloutFilter {
+  "Those that carry a change whose run used this tool version, given as its ` + "`" + `toolId` + "`" + `, ` + "`" + `@` + "`" + ` and its ` + "`" + `version` + "`" + `."
+  madeWithTool: String
+  "Those that carry a change by this agent release."
+  madeByRelease: ID
+}
+
+extend type Rollout {
+  "The plan's commits, in its order, and then the merged commits of its source run's proposals."
+  changes: [RolloutChange!]
+  "Its product's gates, as judged now, or for a finished rollout as last judged. Null for a token that is not for the whole tenant."
+  gates: [RolloutGate!]
+  "The signed record, from a moment after a rollout that started has ended. Null for a token that is not for the whole tenant."
+  evidence: RolloutEvidence
+}
+
+extend type RolloutProduct {
+  "What its rollouts' changes must pass."
+  gates: [RolloutGateKind!]
+}
+
+"The pipelines service's proposal."
+type ChangeProposal @key(fields: "id") {
+  "The proposal's GUID."
+  id: ID!
+  "The rollouts that carry one of its commits."
+  rollouts(
+    "Which rollouts to list."
+    filter: RolloutFilter
+    "The size of the page: 50 by default, and 1,000 at most."
+    first: Int
+    "The cursor behind which the page begins."
+    after: String
+  ): RolloutConnection
+}
+
+"A commit that a rollout carries."
+type RolloutChange {
+  "Its hash."
+  commit: String!
+  "The proposal that has it. Null for a commit that is not from an agent."
+  proposal: ChangeProposal
+  "That proposal's run."
+  run: Run
+}
+
+"Something that must hold of a rollout's changes."
+enum RolloutGateKind {
+  "There are changes, and each has a proposal. The other gates judge only the changes that have one."
+  KNOWN_ORIGIN
+  "Each proposal is merged."
+  MERGED
+  "Each had an approval of its last commit, by someone other than its author."
+  REVIEWED
+  "Each one's checks passed on its last commit."
+  CHECKS_PASSED
+  "No call of their runs is running, waiting or indeterminate."
+  CALLS_SETTLED
+  "No tool version that their runs used has been deactivated."
+  TOOLS_ACTIVE
+  "None of their runs was stopped."
+  RUNS_NOT_STOPPED
+}
+
+"How a rollout stands at one gate."
+type RolloutGate {
+  "The gate."
+  kind: RolloutGateKind!
+  "Whether nothing fails it. False if a service could not answer."
+  passed: Boolean!
+  "Whether it fails, and an override covers all of its failures."
+  overridden: Boolean!
+  "The verdict, in words."
+  message: String!
+  "What fails it."
+  failures: [RolloutGateFailure!]!
+  "Names this set of failures, for ` + "`" + `rolloutGateOverride` + "`" + `. Null if there is nothing to override."
+  digest: String
+}
+
+"One thing that fails a gate."
+type RolloutGateFailure {
+  "The commit, or one of the proposal's."
+  commit: String
+  "The proposal."
+  proposal: ChangeProposal
+  "What is wrong with it."
+  message: String!
+  "Whether an override covers it."
+  overridden: Boolean!
+}
+
+"A signed record of a rollout."
+type RolloutEvidence {
+  "A DSSE envelope around an in-toto statement."
+  envelope: JSON!
+  "When it was signed."
+  signedAt: DateTime!
+}
+
+"A key that signs evidence."
+type EvidenceKey {
+  "The SHA-256 hash of the public key, which an envelope names as its ` + "`" + `keyid` + "`" + `."
+  id: ID!
+  "The public key."
+  publicKeyPem: String!
 }
 `, BuiltIn: false},
 	{Name: "../../rollout.graphqls", Input: `extend type Query {
@@ -839,7 +999,7 @@ enum RolloutEventKind {
 }
 
 extend type Run {
-  "The rollouts that ship this run's change."
+  "The rollouts that carry a change of this run, or name it as their source."
   rollouts(
     "Which rollouts to list."
     filter: RolloutFilter
@@ -1040,6 +1200,8 @@ enum RolloutWaitReason {
   DECISION
   "The deployer must report the wave's instances reverted."
   REVERT
+  "The gates are being judged before the next wave, or cannot be."
+  GATES
 }
 
 "Why a rollout stopped by itself."
@@ -1066,6 +1228,8 @@ enum RolloutHaltCause {
   INSTANCE
   "A wave made no progress in time."
   DEADLINE
+  "A gate failed before a wave."
+  GATE
 }
 `, BuiltIn: false},
 	{Name: "../../wave.graphqls", Input: `"A group of instances that get the release together, and then bake."
@@ -1286,11 +1450,12 @@ type RolloutGuardReading {
 `, BuiltIn: true},
 	{Name: "../../../../federation/entity.graphql", Input: `
 # a union of all types that use the @key directive
-union _Entity = AssetRelease | Rollout | Run
+union _Entity = AssetRelease | ChangeProposal | Rollout | Run
 
 # fake type to build resolver interfaces for users to implement
 type Entity {
 	findAssetReleaseByID(id: ID!,): AssetRelease!
+	findChangeProposalByID(id: ID!,): ChangeProposal!
 	findRolloutByID(id: ID!,): Rollout!
 	findRunByID(id: ID!,): Run!
 }
@@ -1331,6 +1496,26 @@ func (ec *executionContext) childFields_AssetRelease(ctx context.Context, field 
 		return ec.fieldContext_AssetRelease_rollouts(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AssetRelease", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangeProposal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_ChangeProposal_id(ctx, field)
+	case "rollouts":
+		return ec.fieldContext_ChangeProposal_rollouts(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangeProposal", field.Name)
+}
+
+func (ec *executionContext) childFields_EvidenceKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_EvidenceKey_id(ctx, field)
+	case "publicKeyPem":
+		return ec.fieldContext_EvidenceKey_publicKeyPem(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type EvidenceKey", field.Name)
 }
 
 func (ec *executionContext) childFields_FeedEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1515,8 +1700,26 @@ func (ec *executionContext) childFields_Rollout(ctx context.Context, field graph
 		return ec.fieldContext_Rollout_history(ctx, field)
 	case "availableActions":
 		return ec.fieldContext_Rollout_availableActions(ctx, field)
+	case "changes":
+		return ec.fieldContext_Rollout_changes(ctx, field)
+	case "gates":
+		return ec.fieldContext_Rollout_gates(ctx, field)
+	case "evidence":
+		return ec.fieldContext_Rollout_evidence(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Rollout", field.Name)
+}
+
+func (ec *executionContext) childFields_RolloutChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "commit":
+		return ec.fieldContext_RolloutChange_commit(ctx, field)
+	case "proposal":
+		return ec.fieldContext_RolloutChange_proposal(ctx, field)
+	case "run":
+		return ec.fieldContext_RolloutChange_run(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RolloutChange", field.Name)
 }
 
 func (ec *executionContext) childFields_RolloutConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1589,6 +1792,48 @@ func (ec *executionContext) childFields_RolloutEventEdge(ctx context.Context, fi
 		return ec.fieldContext_RolloutEventEdge_cursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RolloutEventEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_RolloutEvidence(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "envelope":
+		return ec.fieldContext_RolloutEvidence_envelope(ctx, field)
+	case "signedAt":
+		return ec.fieldContext_RolloutEvidence_signedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RolloutEvidence", field.Name)
+}
+
+func (ec *executionContext) childFields_RolloutGate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_RolloutGate_kind(ctx, field)
+	case "passed":
+		return ec.fieldContext_RolloutGate_passed(ctx, field)
+	case "overridden":
+		return ec.fieldContext_RolloutGate_overridden(ctx, field)
+	case "message":
+		return ec.fieldContext_RolloutGate_message(ctx, field)
+	case "failures":
+		return ec.fieldContext_RolloutGate_failures(ctx, field)
+	case "digest":
+		return ec.fieldContext_RolloutGate_digest(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RolloutGate", field.Name)
+}
+
+func (ec *executionContext) childFields_RolloutGateFailure(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "commit":
+		return ec.fieldContext_RolloutGateFailure_commit(ctx, field)
+	case "proposal":
+		return ec.fieldContext_RolloutGateFailure_proposal(ctx, field)
+	case "message":
+		return ec.fieldContext_RolloutGateFailure_message(ctx, field)
+	case "overridden":
+		return ec.fieldContext_RolloutGateFailure_overridden(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RolloutGateFailure", field.Name)
 }
 
 func (ec *executionContext) childFields_RolloutGuard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1707,6 +1952,8 @@ func (ec *executionContext) childFields_RolloutProduct(ctx context.Context, fiel
 		return ec.fieldContext_RolloutProduct_history(ctx, field)
 	case "availableActions":
 		return ec.fieldContext_RolloutProduct_availableActions(ctx, field)
+	case "gates":
+		return ec.fieldContext_RolloutProduct_gates(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RolloutProduct", field.Name)
 }
@@ -1997,7 +2244,51 @@ func (ec *executionContext) field_AssetRelease_rollouts_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_ChangeProposal_rollouts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*domain.RolloutFilter, error) {
+			return ec.unmarshalORolloutFilter2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Entity_findAssetReleaseByID_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Entity_findChangeProposalByID_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
@@ -2036,6 +2327,36 @@ func (ec *executionContext) field_Entity_findRunByID_args(ctx context.Context, r
 		return nil, err
 	}
 	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_productGatesSet_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "productId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["productId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "gates",
+		func(ctx context.Context, v any) ([]domain.RolloutGateKind, error) {
+			return ec.unmarshalNRolloutGateKind2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["gates"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg2
 	return args, nil
 }
 
@@ -2124,6 +2445,44 @@ func (ec *executionContext) field_Mutation_rolloutApprove_args(ctx context.Conte
 		return nil, err
 	}
 	args["reason"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_rolloutGateOverride_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "gate",
+		func(ctx context.Context, v any) (domain.RolloutGateKind, error) {
+			return ec.unmarshalNRolloutGateKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKind(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["gate"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "digest",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["digest"] = arg3
 	return args, nil
 }
 
@@ -2861,6 +3220,73 @@ func (ec *executionContext) fieldContext_AssetRelease_rollouts(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _ChangeProposal_id(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeProposal_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uuid.UUID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeProposal_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ChangeProposal", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ChangeProposal_rollouts(ctx context.Context, field graphql.CollectedField, obj *domain.ChangeProposal) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ChangeProposal_rollouts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.ChangeProposal().Rollouts(ctx, obj, fc.Args["filter"].(*domain.RolloutFilter), fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *graph.Connection[*domain.Rollout]) graphql.Marshaler {
+			return ec.marshalORolloutConnection2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ChangeProposal_rollouts(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ChangeProposal",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RolloutConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ChangeProposal_rollouts_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Entity_findAssetReleaseByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -2899,6 +3325,50 @@ func (ec *executionContext) fieldContext_Entity_findAssetReleaseByID(ctx context
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Entity_findAssetReleaseByID_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Entity_findChangeProposalByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Entity_findChangeProposalByID(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Entity().FindChangeProposalByID(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.ChangeProposal) graphql.Marshaler {
+			return ec.marshalNChangeProposal2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐChangeProposal(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Entity_findChangeProposalByID(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Entity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangeProposal(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Entity_findChangeProposalByID_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -2991,6 +3461,52 @@ func (ec *executionContext) fieldContext_Entity_findRunByID(ctx context.Context,
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _EvidenceKey_id(ctx context.Context, field graphql.CollectedField, obj *domain.EvidenceKey) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EvidenceKey_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_EvidenceKey_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EvidenceKey", field, false, false, "ID")
+}
+
+func (ec *executionContext) _EvidenceKey_publicKeyPem(ctx context.Context, field graphql.CollectedField, obj *domain.EvidenceKey) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EvidenceKey_publicKeyPem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PublicKeyPem, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_EvidenceKey_publicKeyPem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EvidenceKey", field, false, false, "String")
 }
 
 func (ec *executionContext) _FeedEntry_cursor(ctx context.Context, field graphql.CollectedField, obj *feed.Entry) (ret graphql.Marshaler) {
@@ -4277,6 +4793,94 @@ func (ec *executionContext) fieldContext_Mutation_productReinstate(ctx context.C
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_productGatesSet(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_productGatesSet(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ProductGatesSet(ctx, fc.Args["productId"].(string), fc.Args["gates"].([]domain.RolloutGateKind), fc.Args["reason"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *RolloutProductPayload) graphql.Marshaler {
+			return ec.marshalORolloutProductPayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋgqlᚐRolloutProductPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_productGatesSet(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RolloutProductPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_productGatesSet_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_rolloutGateOverride(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_rolloutGateOverride(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RolloutGateOverride(ctx, fc.Args["id"].(string), fc.Args["gate"].(domain.RolloutGateKind), fc.Args["reason"].(string), fc.Args["digest"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *RolloutPayload) graphql.Marshaler {
+			return ec.marshalORolloutPayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋgqlᚐRolloutPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_rolloutGateOverride(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RolloutPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_rolloutGateOverride_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _PageInfo_hasNextPage(ctx context.Context, field graphql.CollectedField, obj *graph.PageInfo) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -4561,6 +5165,70 @@ func (ec *executionContext) fieldContext_Query_rolloutProduct(ctx context.Contex
 	if fc.Args, err = ec.field_Query_rolloutProduct_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_evidenceKeys(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_evidenceKeys(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().EvidenceKeys(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.EvidenceKey) graphql.Marshaler {
+			return ec.marshalOEvidenceKey2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐEvidenceKeyᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_evidenceKeys(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_EvidenceKey(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_gatedProducts(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_gatedProducts(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().GatedProducts(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.RolloutProduct) graphql.Marshaler {
+			return ec.marshalORolloutProduct2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutProductᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_gatedProducts(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RolloutProduct(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -5793,6 +6461,189 @@ func (ec *executionContext) fieldContext_Rollout_availableActions(_ context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Rollout_changes(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rollout_changes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Rollout().Changes(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.RolloutChange) graphql.Marshaler {
+			return ec.marshalORolloutChange2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutChangeᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Rollout_changes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Rollout",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RolloutChange(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Rollout_gates(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rollout_gates(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Rollout().Gates(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.RolloutGate) graphql.Marshaler {
+			return ec.marshalORolloutGate2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Rollout_gates(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Rollout",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RolloutGate(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Rollout_evidence(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rollout_evidence(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Rollout().Evidence(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.RolloutEvidence) graphql.Marshaler {
+			return ec.marshalORolloutEvidence2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutEvidence(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Rollout_evidence(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Rollout",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RolloutEvidence(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RolloutChange_commit(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutChange) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutChange_commit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Commit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutChange_commit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutChange", field, false, false, "String")
+}
+
+func (ec *executionContext) _RolloutChange_proposal(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutChange) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutChange_proposal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposal(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.ChangeProposal) graphql.Marshaler {
+			return ec.marshalOChangeProposal2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐChangeProposal(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutChange_proposal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RolloutChange",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangeProposal(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RolloutChange_run(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutChange) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutChange_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *entity.Run) graphql.Marshaler {
+			return ec.marshalORun2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋentityᚐRun(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutChange_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RolloutChange",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _RolloutConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.Rollout]) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -6346,6 +7197,300 @@ func (ec *executionContext) _RolloutEventEdge_cursor(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_RolloutEventEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("RolloutEventEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _RolloutEvidence_envelope(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvidence) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutEvidence_envelope(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Envelope, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v graph.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutEvidence_envelope(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutEvidence", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _RolloutEvidence_signedAt(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutEvidence) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutEvidence_signedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SignedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutEvidence_signedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutEvidence", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _RolloutGate_kind(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGate) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGate_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.RolloutGateKind) graphql.Marshaler {
+			return ec.marshalNRolloutGateKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGate_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutGate", field, false, false, "RolloutGateKind")
+}
+
+func (ec *executionContext) _RolloutGate_passed(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGate) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGate_passed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Passed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGate_passed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutGate", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _RolloutGate_overridden(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGate) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGate_overridden(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Overridden, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGate_overridden(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutGate", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _RolloutGate_message(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGate) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGate_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGate_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutGate", field, false, false, "String")
+}
+
+func (ec *executionContext) _RolloutGate_failures(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGate) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGate_failures(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Failures, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.RolloutGateFailure) graphql.Marshaler {
+			return ec.marshalNRolloutGateFailure2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateFailureᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGate_failures(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RolloutGate",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RolloutGateFailure(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RolloutGate_digest(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGate) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGate_digest(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Digest(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGate_digest(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutGate", field, true, false, "String")
+}
+
+func (ec *executionContext) _RolloutGateFailure_commit(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGateFailure) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGateFailure_commit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Commit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGateFailure_commit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutGateFailure", field, false, false, "String")
+}
+
+func (ec *executionContext) _RolloutGateFailure_proposal(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGateFailure) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGateFailure_proposal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Proposal(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.ChangeProposal) graphql.Marshaler {
+			return ec.marshalOChangeProposal2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐChangeProposal(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGateFailure_proposal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RolloutGateFailure",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangeProposal(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RolloutGateFailure_message(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGateFailure) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGateFailure_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGateFailure_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutGateFailure", field, false, false, "String")
+}
+
+func (ec *executionContext) _RolloutGateFailure_overridden(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGateFailure) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutGateFailure_overridden(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Overridden, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutGateFailure_overridden(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutGateFailure", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _RolloutGuard_name(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutGuard) (ret graphql.Marshaler) {
@@ -7339,6 +8484,29 @@ func (ec *executionContext) fieldContext_RolloutProduct_availableActions(_ conte
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _RolloutProduct_gates(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProduct) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutProduct_gates(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.RolloutProduct().Gates(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []domain.RolloutGateKind) graphql.Marshaler {
+			return ec.marshalORolloutGateKind2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKindᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutProduct_gates(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutProduct", field, true, true, "RolloutGateKind")
 }
 
 func (ec *executionContext) _RolloutProductPayload_product(ctx context.Context, field graphql.CollectedField, obj *RolloutProductPayload) (ret graphql.Marshaler) {
@@ -9775,7 +10943,7 @@ func (ec *executionContext) unmarshalInputRolloutFilter(ctx context.Context, obj
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"states", "kinds", "productId", "sourceRunId", "targetReleaseId", "targetAssetReleaseId", "approvalId", "during"}
+	fieldsInOrder := [...]string{"states", "kinds", "productId", "sourceRunId", "targetReleaseId", "targetAssetReleaseId", "approvalId", "during", "madeWithTool", "madeByRelease"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -9838,6 +11006,20 @@ func (ec *executionContext) unmarshalInputRolloutFilter(ctx context.Context, obj
 				return it, err
 			}
 			it.During = data
+		case "madeWithTool":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("madeWithTool"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.MadeWithTool = data
+		case "madeByRelease":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("madeByRelease"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.MadeByRelease = data
 		}
 	}
 	return it, nil
@@ -9866,7 +11048,7 @@ func (ec *executionContext) unmarshalInputRolloutPlanInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"productId", "kind", "targetReleaseId", "targetAssetReleaseId", "previousReleaseId", "previousAssetReleaseId", "sourceRunId", "waves", "instanceIds", "percentages", "guards", "progressDeadlineSeconds", "guardIntervalSeconds", "reason", "idempotencyKey"}
+	fieldsInOrder := [...]string{"productId", "kind", "targetReleaseId", "targetAssetReleaseId", "previousReleaseId", "previousAssetReleaseId", "sourceRunId", "waves", "instanceIds", "percentages", "guards", "progressDeadlineSeconds", "guardIntervalSeconds", "reason", "idempotencyKey", "commits"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -9978,6 +11160,13 @@ func (ec *executionContext) unmarshalInputRolloutPlanInput(ctx context.Context, 
 				return it, err
 			}
 			it.IdempotencyKey = data
+		case "commits":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("commits"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Commits = data
 		}
 	}
 	return it, nil
@@ -10178,6 +11367,13 @@ func (ec *executionContext) __Entity(ctx context.Context, sel ast.SelectionSet, 
 			return graphql.Null
 		}
 		return ec._Rollout(ctx, sel, obj)
+	case domain.ChangeProposal:
+		return ec._ChangeProposal(ctx, sel, &obj)
+	case *domain.ChangeProposal:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._ChangeProposal(ctx, sel, obj)
 	case entity.AssetRelease:
 		return ec._AssetRelease(ctx, sel, &obj)
 	case *entity.AssetRelease:
@@ -10280,6 +11476,45 @@ func (ec *executionContext) _AssetRelease(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var changeProposalImplementors = []string{"ChangeProposal", "_Entity"}
+
+func (ec *executionContext) _ChangeProposal(ctx context.Context, sel ast.SelectionSet, obj *domain.ChangeProposal) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, changeProposalImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ChangeProposal")
+		case "id":
+			out.Values[i] = ec._ChangeProposal_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "rollouts":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ChangeProposal_rollouts(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var entityImplementors = []string{"Entity"}
 
 func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -10305,6 +11540,12 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) g
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Entity_findAssetReleaseByID(ctx, field)
 				})
+		case "findChangeProposalByID":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Entity_findChangeProposalByID(ctx, field)
+				})
 		case "findRolloutByID":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, true,
@@ -10317,6 +11558,44 @@ func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) g
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Entity_findRunByID(ctx, field)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var evidenceKeyImplementors = []string{"EvidenceKey"}
+
+func (ec *executionContext) _EvidenceKey(ctx context.Context, sel ast.SelectionSet, obj *domain.EvidenceKey) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, evidenceKeyImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("EvidenceKey")
+		case "id":
+			out.Values[i] = ec._EvidenceKey_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "publicKeyPem":
+			out.Values[i] = ec._EvidenceKey_publicKeyPem(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -10758,6 +12037,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "productGatesSet":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_productGatesSet(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "rolloutGateOverride":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_rolloutGateOverride(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -10871,6 +12164,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_rolloutProduct(ctx, field)
+				})
+		case "evidenceKeys":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_evidenceKeys(ctx, field)
+				})
+		case "gatedProducts":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_gatedProducts(ctx, field)
 				})
 		case "rollout":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -11158,6 +12463,67 @@ func (ec *executionContext) _Rollout(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Rollout_availableActions(ctx, field, obj)
 				})
+		case "changes":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Rollout_changes(ctx, field, obj)
+				})
+		case "gates":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Rollout_gates(ctx, field, obj)
+				})
+		case "evidence":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Rollout_evidence(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var rolloutChangeImplementors = []string{"RolloutChange"}
+
+func (ec *executionContext) _RolloutChange(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutChange) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutChangeImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RolloutChange")
+		case "commit":
+			out.Values[i] = ec._RolloutChange_commit(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "proposal":
+			out.Values[i] = ec._RolloutChange_proposal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "run":
+			out.Values[i] = ec._RolloutChange_run(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -11402,6 +12768,150 @@ func (ec *executionContext) _RolloutEventEdge(ctx context.Context, sel ast.Selec
 			}
 		case "cursor":
 			out.Values[i] = ec._RolloutEventEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var rolloutEvidenceImplementors = []string{"RolloutEvidence"}
+
+func (ec *executionContext) _RolloutEvidence(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutEvidence) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutEvidenceImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RolloutEvidence")
+		case "envelope":
+			out.Values[i] = ec._RolloutEvidence_envelope(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "signedAt":
+			out.Values[i] = ec._RolloutEvidence_signedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var rolloutGateImplementors = []string{"RolloutGate"}
+
+func (ec *executionContext) _RolloutGate(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutGate) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutGateImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RolloutGate")
+		case "kind":
+			out.Values[i] = ec._RolloutGate_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "passed":
+			out.Values[i] = ec._RolloutGate_passed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "overridden":
+			out.Values[i] = ec._RolloutGate_overridden(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._RolloutGate_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "failures":
+			out.Values[i] = ec._RolloutGate_failures(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "digest":
+			out.Values[i] = ec._RolloutGate_digest(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var rolloutGateFailureImplementors = []string{"RolloutGateFailure"}
+
+func (ec *executionContext) _RolloutGateFailure(ctx context.Context, sel ast.SelectionSet, obj *domain.RolloutGateFailure) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rolloutGateFailureImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RolloutGateFailure")
+		case "commit":
+			out.Values[i] = ec._RolloutGateFailure_commit(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "proposal":
+			out.Values[i] = ec._RolloutGateFailure_proposal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._RolloutGateFailure_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "overridden":
+			out.Values[i] = ec._RolloutGateFailure_overridden(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -11802,6 +13312,12 @@ func (ec *executionContext) _RolloutProduct(ctx context.Context, sel ast.Selecti
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._RolloutProduct_availableActions(ctx, field, obj)
+				})
+		case "gates":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._RolloutProduct_gates(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -12724,6 +14240,14 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 	return res
 }
 
+func (ec *executionContext) marshalNChangeProposal2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐChangeProposal(ctx context.Context, sel ast.SelectionSet, v *domain.ChangeProposal) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ChangeProposal!")
+		return graphql.Null
+	}
+	return ec._ChangeProposal(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNDateTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
 	res, err := scalar.UnmarshalDateTime(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -12754,6 +14278,14 @@ func (ec *executionContext) marshalNDateTime2ᚖtimeᚐTime(ctx context.Context,
 		graphql.AddInvalidNullFromMarshaler(ctx, "DateTime!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNEvidenceKey2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐEvidenceKey(ctx context.Context, sel ast.SelectionSet, v *domain.EvidenceKey) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "EvidenceKey!")
+		return graphql.Null
+	}
+	return ec._EvidenceKey(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNFeedEntry2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋfeedᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*feed.Entry) graphql.Marshaler {
@@ -12915,6 +14447,16 @@ func (ec *executionContext) marshalNInt2int(ctx context.Context, sel ast.Selecti
 	return res
 }
 
+func (ec *executionContext) unmarshalNJSON2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐJSON(ctx context.Context, v any) (graph.JSON, error) {
+	var res graph.JSON
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNJSON2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐJSON(ctx context.Context, sel ast.SelectionSet, v graph.JSON) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) marshalNPageInfo2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v *graph.PageInfo) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PageInfo!")
@@ -12986,6 +14528,14 @@ func (ec *executionContext) marshalNRollout2ᚖgithubᚗcomᚋrungraphᚋ
 		return graphql.Null
 	}
 	return ec._Rollout(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNRolloutChange2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutChange(ctx context.Context, sel ast.SelectionSet, v *domain.RolloutChange) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RolloutChange!")
+		return graphql.Null
+	}
+	return ec._RolloutChange(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNRolloutEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.Rollout]) graphql.Marshaler {
@@ -13067,6 +14617,79 @@ func (ec *executionContext) marshalNRolloutEventKind2githubᚗcomᚋseedᚑe8220
 		graphql.AddInvalidNullFromMarshaler(ctx, "RolloutEventKind!")
 	}
 	return res
+}
+
+func (ec *executionContext) marshalNRolloutGate2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGate(ctx context.Context, sel ast.SelectionSet, v *domain.RolloutGate) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RolloutGate!")
+		return graphql.Null
+	}
+	return ec._RolloutGate(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNRolloutGateFailure2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateFailureᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.RolloutGateFailure) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNRolloutGateFailure2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateFailure(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNRolloutGateFailure2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateFailure(ctx context.Context, sel ast.SelectionSet, v *domain.RolloutGateFailure) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RolloutGateFailure!")
+		return graphql.Null
+	}
+	return ec._RolloutGateFailure(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNRolloutGateKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKind(ctx context.Context, v any) (domain.RolloutGateKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.RolloutGateKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNRolloutGateKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKind(ctx context.Context, sel ast.SelectionSet, v domain.RolloutGateKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "RolloutGateKind!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNRolloutGateKind2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKindᚄ(ctx context.Context, v any) ([]domain.RolloutGateKind, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]domain.RolloutGateKind, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNRolloutGateKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKind(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNRolloutGateKind2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKindᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.RolloutGateKind) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNRolloutGateKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKind(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalNRolloutGuard2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGuard(ctx context.Context, sel ast.SelectionSet, v *domain.RolloutGuard) graphql.Marshaler {
@@ -13171,6 +14794,14 @@ func (ec *executionContext) marshalNRolloutKind2githubᚗcomᚋrungraph�
 func (ec *executionContext) unmarshalNRolloutPlanInput2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutPlanInput(ctx context.Context, v any) (domain.RolloutPlanInput, error) {
 	res, err := ec.unmarshalInputRolloutPlanInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNRolloutProduct2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutProduct(ctx context.Context, sel ast.SelectionSet, v *domain.RolloutProduct) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RolloutProduct!")
+		return graphql.Null
+	}
+	return ec._RolloutProduct(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNRolloutState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutState(ctx context.Context, v any) (domain.RolloutState, error) {
@@ -13715,6 +15346,13 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) marshalOChangeProposal2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐChangeProposal(ctx context.Context, sel ast.SelectionSet, v *domain.ChangeProposal) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ChangeProposal(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
 	if v == nil {
 		return nil, nil
@@ -13731,6 +15369,23 @@ func (ec *executionContext) marshalODateTime2ᚖtimeᚐTime(ctx context.Context,
 	_ = ctx
 	res := scalar.MarshalDateTime(*v)
 	return res
+}
+
+func (ec *executionContext) marshalOEvidenceKey2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐEvidenceKeyᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.EvidenceKey) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNEvidenceKey2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐEvidenceKey(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOFeedEntry2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋfeedᚐEntry(ctx context.Context, sel ast.SelectionSet, v *feed.Entry) graphql.Marshaler {
@@ -13918,6 +15573,23 @@ func (ec *executionContext) marshalORollout2ᚖgithubᚗcomᚋrungraphᚋ
 	return ec._Rollout(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalORolloutChange2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.RolloutChange) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNRolloutChange2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutChange(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalORolloutConnection2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐConnection(ctx context.Context, sel ast.SelectionSet, v *graph.Connection[*domain.Rollout]) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -13939,12 +15611,70 @@ func (ec *executionContext) marshalORolloutEventConnection2ᚖgithubᚗcomᚋsee
 	return ec._RolloutEventConnection(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalORolloutEvidence2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutEvidence(ctx context.Context, sel ast.SelectionSet, v *domain.RolloutEvidence) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._RolloutEvidence(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalORolloutFilter2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutFilter(ctx context.Context, v any) (*domain.RolloutFilter, error) {
 	if v == nil {
 		return nil, nil
 	}
 	res, err := ec.unmarshalInputRolloutFilter(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalORolloutGate2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.RolloutGate) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNRolloutGate2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGate(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalORolloutGateKind2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKindᚄ(ctx context.Context, v any) ([]domain.RolloutGateKind, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]domain.RolloutGateKind, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNRolloutGateKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKind(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalORolloutGateKind2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKindᚄ(ctx context.Context, sel ast.SelectionSet, v []domain.RolloutGateKind) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNRolloutGateKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGateKind(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalORolloutGuard2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutGuardᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.RolloutGuard) graphql.Marshaler {
@@ -14096,6 +15826,23 @@ func (ec *executionContext) marshalORolloutPayload2ᚖgithubᚗcomᚋseedᚑe822
 		return graphql.Null
 	}
 	return ec._RolloutPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalORolloutProduct2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutProductᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.RolloutProduct) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNRolloutProduct2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutProduct(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalORolloutProduct2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRolloutProduct(ctx context.Context, sel ast.SelectionSet, v *domain.RolloutProduct) graphql.Marshaler {

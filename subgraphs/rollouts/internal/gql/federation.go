@@ -173,6 +173,25 @@ func (ec *executionContext) resolveEntity(
 
 			return entity, nil
 		}
+	case "ChangeProposal":
+		resolverName, err := entityResolverNameForChangeProposal(ctx, rep)
+		if err != nil {
+			return nil, fmt.Errorf(`finding resolver for Entity "ChangeProposal": %w`, err)
+		}
+		switch resolverName {
+
+		case "findChangeProposalByID":
+			id0, err := ec.unmarshalNID2string(ctx, rep["id"])
+			if err != nil {
+				return nil, fmt.Errorf(`unmarshalling param 0 for findChangeProposalByID(): %w`, err)
+			}
+			entity, err := ec.Resolvers.Entity().FindChangeProposalByID(ctx, id0)
+			if err != nil {
+				return nil, fmt.Errorf(`resolving Entity "ChangeProposal": %w`, err)
+			}
+
+			return entity, nil
+		}
 	case "Rollout":
 		resolverName, err := entityResolverNameForRollout(ctx, rep)
 		if err != nil {
@@ -269,6 +288,41 @@ func entityResolverNameForAssetRelease(ctx context.Context, rep EntityRepresenta
 		return "findAssetReleaseByID", nil
 	}
 	return "", fmt.Errorf("%w for AssetRelease due to %v", ErrTypeNotFound,
+		errors.Join(entityResolverErrs...).Error())
+}
+
+func entityResolverNameForChangeProposal(ctx context.Context, rep EntityRepresentation) (string, error) {
+	// we collect errors because a later entity resolver may work fine
+	// when an entity has multiple keys
+	entityResolverErrs := []error{}
+	for {
+		var (
+			m   EntityRepresentation
+			val any
+			ok  bool
+		)
+		_ = val
+		// if all of the KeyFields values for this resolver are null,
+		// we shouldn't use use it
+		allNull := true
+		m = rep
+		val, ok = m["id"]
+		if !ok {
+			entityResolverErrs = append(entityResolverErrs,
+				fmt.Errorf("%w due to missing Key Field \"id\" for ChangeProposal", ErrTypeNotFound))
+			break
+		}
+		if allNull {
+			allNull = val == nil
+		}
+		if allNull {
+			entityResolverErrs = append(entityResolverErrs,
+				fmt.Errorf("%w due to all null value KeyFields for ChangeProposal", ErrTypeNotFound))
+			break
+		}
+		return "findChangeProposalByID", nil
+	}
+	return "", fmt.Errorf("%w for ChangeProposal due to %v", ErrTypeNotFound,
 		errors.Join(entityResolverErrs...).Error())
 }
 

@@ -39,6 +39,10 @@ func deleteChildren(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
 	for _, rows := range []interface {
 		Delete(context.Context) (int, error)
 	}{
+		store.From[domain.RolloutChange](tx).Where(theirs),
+		store.From[domain.Maker](tx).Where(theirs),
+		store.From[domain.Dossier](tx).Where(theirs),
+		store.From[domain.Evidence](tx).Where(theirs),
 		store.From[domain.RolloutGuardReading](tx).Where(theirs),
 		store.From[domain.RolloutEvent](tx).Where(theirs),
 		store.From[domain.RolloutInstance](tx).Where(theirs),

@@ -3,12 +3,17 @@
 package repo
 
 import (
+	"cmp"
 	"context"
+	"log/slog"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/rungraph/rungraph/internal/kernel/auth"
 	"github.com/rungraph/rungraph/internal/kernel/cache"
+	"github.com/rungraph/rungraph/internal/service"
+	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
@@ -17,7 +22,10 @@ import (
 
 // Repo is the service's commands.
 type Repo struct {
-	DB *store.DB
+	DB     *store.DB
+	Peers  *peers.Client
+	Secret auth.Secret
+	Log    *slog.Logger
 	// CanQuery reports whether the tenant has a Prometheus.
 	CanQuery func(tenant string) bool
 	// Reported is called after a commit that gave a rollout events of which the feed does not tell, such as a guard's reading.
@@ -27,9 +35,9 @@ type Repo struct {
 	layouts *cache.Cache[uuid.UUID, *domain.Layout]
 }
 
-// New returns the commands on a database.
-func New(db *store.DB, canQuery func(string) bool, reported func(string, uuid.UUID)) Repo {
-	return Repo{db, canQuery, reported, cache.New[uuid.UUID, *domain.Layout](16 << 20)}
+// New returns the commands on a service's database.
+func New(env service.Env, canQuery func(string) bool, reported func(string, uuid.UUID)) Repo {
+	return Repo{env.DB, env.Peers, env.Secret, env.Log, canQuery, reported, cache.New[uuid.UUID, *domain.Layout](16 << 20)}
 }
 
 // Plan makes a rollout.
@@ -38,13 +46,25 @@ func (r Repo) Plan(ctx context.Context, in *domain.RolloutPlanInput) (*domain.Ro
 	if err != nil {
 		return nil, err
 	}
-	return r.create(ctx, func(tx *command.Tx) (*domain.Step, error) {
+	planned, err := r.create(ctx, func(tx *command.Tx) (*domain.Step, error) {
 		around, err := lockProduct(ctx, tx, plan.Rollout())
 		if err != nil {
 			return nil, err
 		}
-		return plan.Begin(uuid.Must(uuid.NewV7()), causeOf(tx), around)
+		id := uuid.Must(uuid.NewV7())
+		step, err := plan.Begin(id, causeOf(tx), around)
+		if err != nil {
+			return nil, err
+		}
+		return step, store.Insert(ctx, tx, plan.Changes(id)...)
 	})
+	if err == nil {
+		const patience = 3 * time.Second
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		_ = r.Link(ctx, planned) // so that the answer shows the changes; the job does it in any case
+	}
+	return planned, err
 }
 
 // Undo makes the rollout that undoes a completed one.
@@ -107,7 +127,14 @@ func (r Repo) change(ctx context.Context, id string, decide func(*command.Tx, *d
 }
 
 // Steer applies a person's command.
-func (r Repo) Steer(ctx context.Context, id string, what domain.Command) (*domain.Rollout, error) {
+func (r Repo) Steer(ctx context.Context, id string, what domain.Command) (_ *domain.Rollout, err error) {
+	var verdict domain.Verdict
+	gated := what == domain.Start || what == domain.Resume
+	if gated {
+		if verdict, err = r.judgeNamed(ctx, id); err != nil {
+			return nil, err
+		}
+	}
 	return r.change(ctx, id, func(tx *command.Tx, standing *domain.Standing) (_ *domain.Step, err error) {
 		var around domain.Surroundings
 		if what == domain.Start {
@@ -116,6 +143,11 @@ func (r Repo) Steer(ctx context.Context, id string, what domain.Command) (*domai
 			}
 		}
 		step := standing.Step(causeOf(tx))
+		if gated {
+			if err := cmp.Or(step.Refusal(what, tx.Actor, around), step.Clear(verdict)); err != nil {
+				return nil, err
+			}
+		}
 		return step, step.Steer(what, around, uuid.Must(uuid.NewV7()))
 	})
 }
@@ -146,7 +178,7 @@ func (r Repo) ReportGuard(ctx context.Context, id string, in *domain.GuardReport
 	})
 }
 
-// Due returns the statuses of every tenant's running rollouts whose timer, "DueAt" or "ReadAt", has run out.
+// Due returns the statuses of every tenant's running rollouts whose timer, "DueAt", "ReadAt" or "JudgeAt", has run out.
 func (r Repo) Due(ctx context.Context, timer string) ([]*domain.Status, error) {
 	return store.From[domain.Status](r.DB.AcrossTenants()).
 		Where(store.Le(timer, r.DB.Now()), store.Linked[domain.Rollout]("RolloutId", "RolloutId", store.Eq("State", domain.Running))).
@@ -170,7 +202,7 @@ func (r Repo) AfterOutage(ctx context.Context, since time.Time) error {
 func (r Repo) Background(ctx context.Context, of *domain.Status, decide func(*domain.Step)) error {
 	return command.Background(ctx, r.DB, of.TenantID, command.System, "advance", func(tx *command.Tx) error {
 		standing, err := r.lockStanding(ctx, tx, of.RolloutID)
-		if standing == nil {
+		if standing == nil || err != nil {
 			return err
 		}
 		step := standing.Step(causeOf(tx))

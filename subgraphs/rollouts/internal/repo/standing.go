@@ -64,6 +64,14 @@ func ReadStandings(ctx context.Context, r store.Reader, ids []uuid.UUID) ([]*dom
 
 // lockStanding holds the rollout against other transactions, and reads it. It is nil if there is none.
 func (r Repo) lockStanding(ctx context.Context, tx *command.Tx, id uuid.UUID) (*domain.Standing, error) {
+	standing, err := r.lockRows(ctx, tx, id)
+	if standing == nil {
+		return nil, err
+	}
+	return standing, readGates(ctx, tx, standing)
+}
+
+func (r Repo) lockRows(ctx context.Context, tx *command.Tx, id uuid.UUID) (*domain.Standing, error) {
 	if found, err := store.From[domain.Rollout](tx).Where(store.Eq("RolloutId", id)).Hold(ctx); !found {
 		return nil, err
 	}
@@ -114,6 +122,9 @@ func (r Repo) save(ctx context.Context, tx *command.Tx, before *domain.Standing,
 		return err
 	}
 	if err := saveStatus(ctx, tx, before.Status, step.Status); err != nil {
+		return err
+	}
+	if err := saveDossier(ctx, tx, before, step); err != nil {
 		return err
 	}
 	if step.Retried != nil {

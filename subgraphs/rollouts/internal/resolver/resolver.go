@@ -26,7 +26,8 @@ type (
 	entities     struct{ engine.SharedEntities }
 	run          struct{}
 	assetRelease struct{}
-	rollout      struct{}
+	rollout      struct{ repo repo.Repo }
+	proposal     struct{}
 	wave         struct{}
 	guard        struct{}
 	product      struct{}
@@ -39,7 +40,8 @@ func (r root) Subscription() gql.SubscriptionResolver                       { re
 func (root) Entity() gql.EntityResolver                                     { return entities{} }
 func (root) Run() gql.RunResolver                                           { return run{} }
 func (root) AssetRelease() gql.AssetReleaseResolver                         { return assetRelease{} }
-func (root) Rollout() gql.RolloutResolver                                   { return rollout{} }
+func (r root) Rollout() gql.RolloutResolver                                 { return rollout{r.repo} }
+func (root) ChangeProposal() gql.ChangeProposalResolver                     { return proposal{} }
 func (root) RolloutWave() gql.RolloutWaveResolver                           { return wave{} }
 func (root) RolloutGuard() gql.RolloutGuardResolver                         { return guard{} }
 func (root) RolloutProduct() gql.RolloutProductResolver                     { return product{} }

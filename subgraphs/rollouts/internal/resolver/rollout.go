@@ -21,10 +21,11 @@ type (
 	historyPage = graph.Connection[*command.HistoryEntry]
 )
 
-func rollouts(ctx context.Context, parent load.Parent, filter *domain.RolloutFilter, first *int, after *string) (*rolloutPage, error) {
+func rollouts(ctx context.Context, parent load.Parent, filter *domain.RolloutFilter, first *int, after *string, where ...store.Cond) (*rolloutPage, error) {
 	filter = cmp.Or(filter, &domain.RolloutFilter{})
 	order := store.Order{Newest: "StartedAt", Waiting: store.In("State", domain.Unstarted...)}
 	return load.Page[domain.Rollout](ctx, order, parent, first, after,
+		store.And(where...), madeBy(domain.ToolMaker, filter.MadeWithTool), madeBy(domain.ReleaseMaker, filter.MadeByRelease),
 		store.IfAny("State", filter.States),
 		store.IfAny("Kind", filter.Kinds),
 		store.IfSet(store.Eq, "ProductId", filter.ProductID),
@@ -37,10 +38,6 @@ func rollouts(ctx context.Context, parent load.Parent, filter *domain.RolloutFil
 
 func (query) Rollouts(ctx context.Context, filter *domain.RolloutFilter, first *int, after *string) (*rolloutPage, error) {
 	return rollouts(ctx, load.Root, filter, first, after)
-}
-
-func (run) Rollouts(ctx context.Context, r *entity.Run, filter *domain.RolloutFilter, first *int, after *string) (*rolloutPage, error) {
-	return rollouts(ctx, load.By("SourceRunId", r.ID), filter, first, after)
 }
 
 func (assetRelease) Rollouts(ctx context.Context, r *entity.AssetRelease, filter *domain.RolloutFilter, first *int, after *string) (*rolloutPage, error) {

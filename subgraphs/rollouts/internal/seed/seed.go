@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/rungraph/rungraph/internal/service/story"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/seeding"
@@ -102,6 +103,9 @@ func (h *history) ship(b *seeding.Batch, run *story.Run) {
 	if h.err = p.perform(in, end, h.count); h.err != nil {
 		return
 	}
+	if p.Rollout.SourceRunID != nil {
+		addChanges(b, run, p.Rollout.ID)
+	}
 	if p.Rollout.State == domain.RolledBack && p.Rollout.SourceRunID != nil {
 		run.Tenant.Tell(run.ID, story.Outcome{ID: p.Rollout.ID, RolledBack: true})
 	}
@@ -161,4 +165,18 @@ func (p *play) plan(run *story.Run, of line, end fate) *domain.RolloutPlanInput 
 		in.Waves[1].BakeMinutes, in.Waves[1].BakeSeconds = days*24*60, nil
 	}
 	return in
+}
+
+func addChanges(b *seeding.Batch, run *story.Run, rollout uuid.UUID) {
+	makers := []string{domain.ReleaseMaker + run.AgentRelease}
+	for _, told := range run.Outcomes() {
+		if told.Tool != "" {
+			makers = append(makers, domain.ToolMaker+told.Tool)
+		} else if told.Commit != "" {
+			seeding.Add(b, &domain.RolloutChange{RolloutID: rollout, Commit: told.Commit, ProposalID: &told.ID, RunID: &run.ID, ProjectID: &run.Project})
+		}
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(makers))) {
+		seeding.Add(b, &domain.Maker{RolloutID: rollout, Name: name})
+	}
 }

@@ -37,6 +37,8 @@ func (w Worker) Jobs() []job.Job {
 		job.Pulse(w.Repo.DB, w.Repo.AfterOutage),
 		w.onTimer("advancing rollouts", "DueAt", ticksAtOnce, w.tick),
 		w.onTimer("reading guards", "ReadAt", roundsAtOnce, w.readGuards),
+		w.onTimer("judging gates", "JudgeAt", ticksAtOnce, w.Repo.JudgeWave),
+		w.Repo.Filing(),
 	}
 }
 

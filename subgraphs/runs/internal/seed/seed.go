@@ -50,6 +50,9 @@ func addRun(b *seeding.Batch, run *story.Run) *domain.Record {
 	row.ProjectID = &run.Project
 	outcomes := slices.SortedFunc(slices.Values(run.Outcomes()), func(a, b story.Outcome) int { return slices.Compare(a.ID[:], b.ID[:]) })
 	for _, told := range outcomes {
+		if told.Tool != "" {
+			continue
+		}
 		part := domain.RollbackPart(told.ID, run.ID)
 		if told.GrantedAt != nil {
 			part = domain.LeasePart(told.ID, run.ID, *told.GrantedAt, told.ReleasedAt, told.PricePerHourUsd)

@@ -105,3 +105,12 @@ type InvocationFilter struct {
 	IdempotencyKey, RequestHash *string
 	During                      *rule.TimeRange
 }
+
+// ToolUse is a run's calls to one tool version.
+type ToolUse struct {
+	ToolID, ToolVersion string
+	Calls               int
+}
+
+// Started are the states of a call that may have had its effect.
+var Started = []InvocationState{Running, Succeeded, Failed, Indeterminate}

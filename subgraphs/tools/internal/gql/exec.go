@@ -53,6 +53,7 @@ type ResolverRoot interface {
 	Subscription() SubscriptionResolver
 	Tool() ToolResolver
 	ToolInvocation() ToolInvocationResolver
+	ToolUse() ToolUseResolver
 	WorkerPool() WorkerPoolResolver
 }
 
@@ -117,6 +118,7 @@ type QueryResolver interface {
 }
 type RunResolver interface {
 	Invocations(ctx context.Context, obj *entity.Run, filter *domain.InvocationFilter, first *int, after *string) (*graph.Connection[*domain.ToolInvocation], error)
+	ToolUses(ctx context.Context, obj *entity.Run) ([]*domain.ToolUse, error)
 }
 type SandboxLeaseResolver interface {
 	Invocation(ctx context.Context, obj *domain.SandboxLease) (*domain.ToolInvocation, error)
@@ -161,6 +163,9 @@ type ToolInvocationResolver interface {
 
 	History(ctx context.Context, obj *domain.ToolInvocation, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.ToolInvocation) ([]*command.Action, error)
+}
+type ToolUseResolver interface {
+	Tool(ctx context.Context, obj *domain.ToolUse) (*domain.Tool, error)
 }
 type WorkerPoolResolver interface {
 	SandboxLeases(ctx context.Context, obj *domain.WorkerPool, filter *domain.SandboxLeaseFilter, first *int, after *string) (*graph.Connection[*domain.SandboxLease], error)
@@ -884,6 +889,23 @@ type InvocationPayload {
   invocation: ToolInvocation
   "Why the command was refused. Empty if it was not."
   userErrors: [UserError!]!
+}
+
+extend type Run {
+  "The tool versions that the run has run, each once. A call that never started does not count."
+  toolUses: [ToolUse!]
+}
+
+"A run's calls to one tool version."
+type ToolUse {
+  "The tool's id."
+  toolId: String!
+  "Its version."
+  toolVersion: String!
+  "The version. Null if it is not in the catalogue."
+  tool: Tool
+  "How many calls have started."
+  calls: Int!
 }
 `, BuiltIn: false},
 	{Name: "../../sandbox.graphqls", Input: `extend type Query {
@@ -1711,6 +1733,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_id(ctx, field)
 	case "invocations":
 		return ec.fieldContext_Run_invocations(ctx, field)
+	case "toolUses":
+		return ec.fieldContext_Run_toolUses(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -2093,6 +2117,20 @@ func (ec *executionContext) childFields_ToolRetryPolicy(ctx context.Context, fie
 		return ec.fieldContext_ToolRetryPolicy_retryOn(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ToolRetryPolicy", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolUse(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "toolId":
+		return ec.fieldContext_ToolUse_toolId(ctx, field)
+	case "toolVersion":
+		return ec.fieldContext_ToolUse_toolVersion(ctx, field)
+	case "tool":
+		return ec.fieldContext_ToolUse_tool(ctx, field)
+	case "calls":
+		return ec.fieldContext_ToolUse_calls(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolUse", field.Name)
 }
 
 func (ec *executionContext) childFields_UserError(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6342,6 +6380,38 @@ func (ec *executionContext) fieldContext_Run_invocations(ctx context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_toolUses(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_toolUses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().ToolUses(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.ToolUse) graphql.Marshaler {
+			return ec.marshalOToolUse2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolUseᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_toolUses(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolUse(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _SandboxLease_id(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -9869,6 +9939,107 @@ func (ec *executionContext) _ToolRetryPolicy_retryOn(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_ToolRetryPolicy_retryOn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ToolRetryPolicy", field, false, false, "String")
+}
+
+func (ec *executionContext) _ToolUse_toolId(ctx context.Context, field graphql.CollectedField, obj *domain.ToolUse) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolUse_toolId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ToolID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolUse_toolId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolUse", field, false, false, "String")
+}
+
+func (ec *executionContext) _ToolUse_toolVersion(ctx context.Context, field graphql.CollectedField, obj *domain.ToolUse) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolUse_toolVersion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ToolVersion, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolUse_toolVersion(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolUse", field, false, false, "String")
+}
+
+func (ec *executionContext) _ToolUse_tool(ctx context.Context, field graphql.CollectedField, obj *domain.ToolUse) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolUse_tool(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.ToolUse().Tool(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Tool) graphql.Marshaler {
+			return ec.marshalOTool2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐTool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolUse_tool(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolUse",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Tool(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolUse_calls(ctx context.Context, field graphql.CollectedField, obj *domain.ToolUse) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolUse_calls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Calls, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolUse_calls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolUse", field, false, false, "Int")
 }
 
 func (ec *executionContext) _UserError_code(ctx context.Context, field graphql.CollectedField, obj *rule.UserError) (ret graphql.Marshaler) {
@@ -13533,6 +13704,12 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_invocations(ctx, field, obj)
 				})
+		case "toolUses":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_toolUses(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -14795,6 +14972,55 @@ func (ec *executionContext) _ToolRetryPolicy(ctx context.Context, sel ast.Select
 	return out
 }
 
+var toolUseImplementors = []string{"ToolUse"}
+
+func (ec *executionContext) _ToolUse(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolUse) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, toolUseImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ToolUse")
+		case "toolId":
+			out.Values[i] = ec._ToolUse_toolId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "toolVersion":
+			out.Values[i] = ec._ToolUse_toolVersion(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "tool":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ToolUse_tool(ctx, field, obj)
+				})
+		case "calls":
+			out.Values[i] = ec._ToolUse_calls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var userErrorImplementors = []string{"UserError"}
 
 func (ec *executionContext) _UserError(ctx context.Context, sel ast.SelectionSet, obj *rule.UserError) graphql.Marshaler {
@@ -15978,6 +16204,14 @@ func (ec *executionContext) unmarshalNToolRegisterInput2githubᚗcomᚋseedᚑe8
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNToolUse2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolUse(ctx context.Context, sel ast.SelectionSet, v *domain.ToolUse) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ToolUse!")
+		return graphql.Null
+	}
+	return ec._ToolUse(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx context.Context, sel ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {
 	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		return ec.marshalNUserError2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserError(ctx, sel, v[i])
@@ -17153,6 +17387,23 @@ func (ec *executionContext) unmarshalOToolRetryPolicyInput2ᚖgithubᚗcomᚋsee
 	}
 	res, err := ec.unmarshalInputToolRetryPolicyInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOToolUse2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolUseᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ToolUse) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNToolUse2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolUse(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) marshalOViewer2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐCaller(ctx context.Context, sel ast.SelectionSet, v *graph.Caller) graphql.Marshaler {

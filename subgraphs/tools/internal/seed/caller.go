@@ -87,6 +87,9 @@ func (c *caller) request(attempt story.Attempt, key string, previous *domain.Cal
 	decision := request.Decide(c.dice.ID(at), c.tool, seeding.Agent, spent, at)
 	c.Call = request.Admit(c.dice.ID(at), c.tool, decision, seeding.Agent, previous)
 	// The batch is written after the run, by when these rows have had all their changes.
+	if c.run.Rollout != nil && c.State != domain.Denied {
+		c.run.Tenant.Tell(c.run.ID, story.Outcome{Tool: c.ToolID + "@" + c.ToolVersion})
+	}
 	seeding.Add(c.batch, &c.ToolInvocation)
 	seeding.Add(c.batch, &c.Details)
 	seeding.Add(c.batch, decision)
