@@ -27,7 +27,8 @@ beforeAll(async () => {
 
 test("the list has each run once, over its pages", async () => {
   const page = await openPage(server, { token });
-  const links = () => page.locator("tbody td:first-child a").evaluateAll((all) => all.map((a) => a.getAttribute("href")));
+  const links = () =>
+    page.locator("tbody td:first-child a").evaluateAll((all) => all.map((a) => a.getAttribute("href")));
   await visit(page, "/runs");
   const first = await links();
   await page.getByRole("button", { name: "Next" }).click();
@@ -61,7 +62,12 @@ test("the five alone say that the runs service is not running", async () => {
   for (const name of ["capacity", "compute", "tools", "pipelines", "rollouts"]) {
     urls.push("--url", `${name}=${(await data.start(["subgraph", name])).url}/graphql`);
   }
-  const gateway = await data.start(["gateway", "--web", "--supergraph", data.file("five.graphql", data.run("compose", ...urls))]);
+  const gateway = await data.start([
+    "gateway",
+    "--web",
+    "--supergraph",
+    data.file("five.graphql", data.run("compose", ...urls)),
+  ]);
   const page = await openPage(gateway, { token, expectedErrors: /400/ });
   await visit(page, "/runs");
   await page.getByText("Not running here").waitFor();

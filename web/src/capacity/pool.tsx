@@ -83,7 +83,12 @@ export function savePool(pool?: WorkerPool) {
         <Field name="minSize" label="Fewest nodes" defaultValue={pool?.minSize ?? 0} {...whole} />
         <Field name="maxSize" label="Most nodes" defaultValue={pool?.maxSize ?? 1} {...whole} />
       </FieldRow>
-      <Field name="nodePricePerHourUsd" label="US dollars an hour for a node" placeholder="Unpriced" defaultValue={pool?.nodePricePerHourUsd ?? ""} />
+      <Field
+        name="nodePricePerHourUsd"
+        label="US dollars an hour for a node"
+        placeholder="Unpriced"
+        defaultValue={pool?.nodePricePerHourUsd ?? ""}
+      />
     </>
   );
   return command(

@@ -68,7 +68,12 @@ function receipt({ endpoint, secret }: Issued) {
 }
 
 const agentsField = (logins: readonly string[]) => (
-  <Field name="agentLogins" label="Hosted agents' logins" hint="Their pull requests make their own proposals and runs." defaultValue={logins.join(", ")} />
+  <Field
+    name="agentLogins"
+    label="Hosted agents' logins"
+    hint="Their pull requests make their own proposals and runs."
+    defaultValue={logins.join(", ")}
+  />
 );
 
 export const createEndpoint = command(
@@ -88,11 +93,14 @@ export const createEndpoint = command(
     done: "Endpoint added",
     emphasis: "primary",
     fields: (
-      <><FieldRow>
-        <Field name="projectId" label="Project" required />
-        <Select name="system" label="Provider" of={systems} />
-        <Field name="name" label="Name" placeholder="Optional" />
-      </FieldRow>{agentsField([])}</>
+      <>
+        <FieldRow>
+          <Field name="projectId" label="Project" required />
+          <Select name="system" label="Provider" of={systems} />
+          <Field name="name" label="Name" placeholder="Optional" />
+        </FieldRow>
+        {agentsField([])}
+      </>
     ),
   },
   receipt,

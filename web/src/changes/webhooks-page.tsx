@@ -58,7 +58,8 @@ const endpointColumns: Column<Row<"webhookEndpoints">>[] = [
   {
     header: "Wrong secret",
     kind: "figure",
-    cell: ({ refusedRequests, lastRefusedAt }) => (refusedRequests > 0 ? <Stacked below={<Ago at={lastRefusedAt} />}>{refusedRequests}</Stacked> : <Nothing />),
+    cell: ({ refusedRequests, lastRefusedAt }) =>
+      refusedRequests > 0 ? <Stacked below={<Ago at={lastRefusedAt} />}>{refusedRequests}</Stacked> : <Nothing />,
   },
   { header: "Last delivery", kind: "figure", cell: ({ deliveries }) => <Ago at={deliveries?.nodes[0]?.receivedAt} /> },
   {

@@ -90,7 +90,9 @@ export interface Match {
   target: Target;
 }
 
-type Found = Partial<ResultOf<typeof ByDigits> & ResultOf<typeof ByGuid> & ResultOf<typeof ByChange> & ResultOf<typeof ByName>>;
+type Found = Partial<
+  ResultOf<typeof ByDigits> & ResultOf<typeof ByGuid> & ResultOf<typeof ByChange> & ResultOf<typeof ByName>
+>;
 type Held = { id: string } | null | undefined;
 
 /** What the text names. Whatever belongs to a run leads to its place on that run's timeline. */

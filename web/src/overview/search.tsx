@@ -36,13 +36,18 @@ function Results({ pasted }: { pasted: string }) {
   if (only && matches.length === 1 && !loading) return <Navigate {...pageOf(only.target)} replace />;
 
   // A service that refuses the text as malformed has no match for it. One that is down might have.
-  const outages = distinct(parts.flatMap(({ failure, gaps }) => failure ?? gaps.filter(({ outage }) => outage)).filter((failure) => failure !== notRunning));
+  const outages = distinct(
+    parts
+      .flatMap(({ failure, gaps }) => failure ?? gaps.filter(({ outage }) => outage))
+      .filter((failure) => failure !== notRunning),
+  );
   const none = outages[0] ? (
     <Unavailable failure={outages[0]} />
   ) : (
     <Empty icon="search" title="Nothing in this tenant matches">
-      Give a whole id, the eight digits that lists show of a run's, four or more digits of a commit, or a pull request as its URL or as <code>owner/name#12</code>.
-      Names must match exactly. What is older than retention cannot be found.
+      Give a whole id, the eight digits that lists show of a run's, four or more digits of a commit, or a pull request
+      as its URL or as <code>owner/name#12</code>. Names must match exactly. What is older than retention cannot be
+      found.
     </Empty>
   );
   return (

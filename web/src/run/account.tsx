@@ -54,7 +54,11 @@ export function Account({ answer }: { answer: Reading<Answer> }) {
                     "In all": money(cost.totalUsd),
                     Models: money(cost.modelUsd),
                     "Leased time": <Cost usd={cost.capacityUsd} unpriced={cost.unpricedSeconds} />,
-                    Budget: budget ? <Meter share={Number(cost.totalUsd) / Number(budget)}>{money(budget)}</Meter> : "None",
+                    Budget: budget ? (
+                      <Meter share={Number(cost.totalUsd) / Number(budget)}>{money(budget)}</Meter>
+                    ) : (
+                      "None"
+                    ),
                   }}
                 />
               </div>

@@ -3,22 +3,22 @@ import { lazy, Suspense } from "react";
 import { distinct, part } from "../api/part";
 import { useRead } from "../api/read";
 import { duration, moment, second, sentence, shortId, words } from "../format";
+import { Actions } from "../ui/actions";
 import { useAddress } from "../ui/address";
 import { Absent, Page } from "../ui/page";
-import { Actions } from "../ui/actions";
-import { Account, AccountQuery } from "./account";
-import { RunState, runActions, runs } from "./run";
 import { Empty, Gaps, Loading, Panel, Unavailable } from "../ui/panel";
 import { Ref } from "../ui/refs";
 import { Notice, Tag, toneOf } from "../ui/state";
 import { Copyable } from "../ui/text";
 import { useNow } from "../ui/time";
 import { useIsPhone } from "../ui/width";
+import { Account, AccountQuery } from "./account";
 import { Concerns } from "./concerns";
 import { Journey, type Lists } from "./journey";
 import { lineageOf } from "./lineage";
 import { LineageTree } from "./lineage-view";
 import { type Run, RunQuery } from "./query";
+import { RunState, runActions, runs } from "./run";
 import { scaleOf } from "./scale";
 import { byAttempt, momentsOf, stepsOf } from "./steps";
 import { Timeline } from "./timeline";
@@ -53,7 +53,8 @@ export default function RunPage() {
   const moments = momentsOf(steps, now);
   const scale = scaleOf(moments);
   const began = moments.length > 0 ? scale.start : undefined;
-  const project = own?.project ?? [run.leases, run.invocations, run.proposals].map((list) => list?.nodes[0]?.project).find(Boolean);
+  const project =
+    own?.project ?? [run.leases, run.invocations, run.proposals].map((list) => list?.nodes[0]?.project).find(Boolean);
   const agent = own?.agentRelease ?? run.proposals?.nodes[0]?.agentRelease;
   const name = `Run ${shortId(run.id)}`;
   const change = own?.title ?? run.proposals?.nodes[0]?.title;
@@ -87,14 +88,21 @@ export default function RunPage() {
   return (
     <Page
       title={change ?? name}
-      badge={<>{own && <RunState of={own.state} pill />}{change && <Tag>{name}</Tag>}</>}
+      badge={
+        <>
+          {own && <RunState of={own.state} pill />}
+          {change && <Tag>{name}</Tag>}
+        </>
+      }
       parent={runs}
       summary={summary}
       actions={own && <Actions {...runActions(own)} />}
       asked={[answer, account]}
     >
       {own?.state && own.endReason && own.state !== "SUCCEEDED" && (
-        <Notice tone={toneOf(own.state)} title={words(own.state)}>{sentence(own.endReason)}</Notice>
+        <Notice tone={toneOf(own.state)} title={words(own.state)}>
+          {sentence(own.endReason)}
+        </Notice>
       )}
       <Journey lists={lists} run={run} began={began} />
       <Concerns steps={steps} />

@@ -71,5 +71,9 @@ export function RunState({ of, pill }: { of: RunRow["state"]; pill?: boolean }) 
 /** A cost, which does not pass unpriced time off as free. */
 export function Cost({ usd, unpriced }: { usd: string | undefined; unpriced: string | undefined }) {
   if (usd === undefined) return <Nothing />;
-  return <Stacked below={Number(unpriced) > 0 && `and ${duration(Number(unpriced) * second)} unpriced`}>{money(usd)}</Stacked>;
+  return (
+    <Stacked below={Number(unpriced) > 0 && `and ${duration(Number(unpriced) * second)} unpriced`}>
+      {money(usd)}
+    </Stacked>
+  );
 }

@@ -53,16 +53,29 @@ const columns: Column<Run>[] = [
       </Stacked>
     ),
   },
-  { header: "Change", cell: ({ proposals }) => (proposals?.nodes[0] ? <State of={proposals.nodes[0].state} /> : <Nothing />) },
+  {
+    header: "Change",
+    cell: ({ proposals }) => (proposals?.nodes[0] ? <State of={proposals.nodes[0].state} /> : <Nothing />),
+  },
   { header: "Rollout", cell: ({ rollouts }) => <RolloutChips of={rollouts?.nodes} /> },
-  { header: "Cost", kind: "figure", cell: ({ cost }) => <Cost usd={cost?.totalUsd} unpriced={cost?.unpricedSeconds} /> },
+  {
+    header: "Cost",
+    kind: "figure",
+    cell: ({ cost }) => <Cost usd={cost?.totalUsd} unpriced={cost?.unpricedSeconds} />,
+  },
   { header: "Began", kind: "figure", cell: ({ startedAt }) => <Ago at={startedAt} /> },
 ];
 
 export default function RunsPage() {
   const { params, during } = useAddress();
   const { project, release, id, after } = params;
-  const filter = { states: membersIn(params.state, runStates), projectId: project, agentReleaseId: release, idMatch: id, during };
+  const filter = {
+    states: membersIn(params.state, runStates),
+    projectId: project,
+    agentReleaseId: release,
+    idMatch: id,
+    during,
+  };
   const answer = useRead(Query, { filter, after });
   const empty = (
     <NoRows noun="runs">

@@ -35,12 +35,20 @@ const scores: Column<Line>[] = [
   { header: "Runs", kind: "figure", cell: ({ scorecard }) => number(scorecard.runs) },
   {
     header: "Succeeded",
-    cell: ({ scorecard: { succeeded, runs } }) => <Meter share={succeeded / runs} tone="good">{percent(succeeded / runs)}</Meter>,
+    cell: ({ scorecard: { succeeded, runs } }) => (
+      <Meter share={succeeded / runs} tone="good">
+        {percent(succeeded / runs)}
+      </Meter>
+    ),
   },
   { header: "Proposals", kind: "figure", cell: ({ scorecard }) => number(scorecard.proposals) },
   { header: "Merged", kind: "figure", cell: ({ scorecard }) => number(scorecard.merged) },
   { header: "Rolled back", kind: "figure", cell: ({ scorecard }) => number(scorecard.rolledBack) },
-  { header: "Cost", kind: "figure", cell: ({ scorecard }) => <Cost usd={scorecard.costUsd} unpriced={scorecard.unpricedSeconds} /> },
+  {
+    header: "Cost",
+    kind: "figure",
+    cell: ({ scorecard }) => <Cost usd={scorecard.costUsd} unpriced={scorecard.unpricedSeconds} />,
+  },
   {
     header: "For each merge",
     kind: "figure",
@@ -51,7 +59,13 @@ const scores: Column<Line>[] = [
 function Scores({ lines, header, filter }: { lines: readonly Line[]; header: string; filter: "release" | "project" }) {
   const nameOf = ({ project, agentRelease }: Line) => project?.id ?? agentRelease?.id ?? "";
   const cell = (line: Line) =>
-    nameOf(line) ? <Link to="/runs" search={{ [filter]: nameOf(line) }}>{nameOf(line)}</Link> : <span className="muted">Not named</span>;
+    nameOf(line) ? (
+      <Link to="/runs" search={{ [filter]: nameOf(line) }}>
+        {nameOf(line)}
+      </Link>
+    ) : (
+      <span className="muted">Not named</span>
+    );
   return <Table rows={lines} columns={[{ header, cell }, ...scores]} keyOf={nameOf} empty={noRuns} />;
 }
 
@@ -67,7 +81,9 @@ export default function ScorecardsPage() {
         <During />
       </Filters>
       <Panel title="Agent releases" note="Runs count on the day, in UTC, on which they began">
-        <Loaded part={part(answer, "runReport")}>{({ releases }) => <Scores lines={releases} header="Release" filter="release" />}</Loaded>
+        <Loaded part={part(answer, "runReport")}>
+          {({ releases }) => <Scores lines={releases} header="Release" filter="release" />}
+        </Loaded>
       </Panel>
       <Panel title="Cost by day and project" note={during ? undefined : "The last 30 days"}>
         <Loaded part={part(answer, "charted")}>
@@ -78,7 +94,13 @@ export default function ScorecardsPage() {
               <div className="padded">
                 <div className="chart">
                   <Suspense fallback={<Loading />}>
-                    <CostChart costs={days.map(({ date, project, scorecard }) => ({ date: date ?? "", project: project?.id ?? "No project", usd: Number(scorecard.costUsd) }))} />
+                    <CostChart
+                      costs={days.map(({ date, project, scorecard }) => ({
+                        date: date ?? "",
+                        project: project?.id ?? "No project",
+                        usd: Number(scorecard.costUsd),
+                      }))}
+                    />
                   </Suspense>
                 </div>
               </div>
@@ -87,7 +109,9 @@ export default function ScorecardsPage() {
         </Loaded>
       </Panel>
       <Panel title="Projects">
-        <Loaded part={part(answer, "runReport")}>{({ projects }) => <Scores lines={projects} header="Project" filter="project" />}</Loaded>
+        <Loaded part={part(answer, "runReport")}>
+          {({ projects }) => <Scores lines={projects} header="Project" filter="project" />}
+        </Loaded>
       </Panel>
     </Page>
   );
