@@ -51,6 +51,7 @@ generate:
 
 schema:
 	go run ./internal/generate/schemas
+	go tool genqlient internal/app/api/genqlient.yaml
 
 # Needs Node 20.
 web: web/node_modules

@@ -14,9 +14,11 @@ import (
 
 var fenced = regexp.MustCompile("(?ms)^```(sh|text)\n(.*?)^```")
 
+var anID = regexp.MustCompile(`\b[0-9a-f]{8,12}\b`)
+
 // The page's first block starts the server. The other sh blocks must print its text blocks.
 func TestTheTutorialPrintsWhatItShows(t *testing.T) {
-	for _, tool := range []string{"sh", "curl", "jq"} {
+	for _, tool := range []string{"sh", "git"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			t.Skip(err)
 		}
@@ -32,8 +34,9 @@ func TestTheTutorialPrintsWhatItShows(t *testing.T) {
 	for _, block := range blocks[1:] {
 		text[block[1]] += block[2]
 	}
-	printed := r.Shell(strings.ReplaceAll(text["sh"], "http://127.0.0.1:4000", server.URL))
-	if diff := cmp.Diff(text["text"], printed); diff != "" || printed == "" {
+	r.Env = []string{"RUNGRAPH_URL=" + server.URL}
+	printed := r.Shell(text["sh"])
+	if diff := cmp.Diff(anID.ReplaceAllString(text["text"], "ID"), anID.ReplaceAllString(printed, "ID")); diff != "" || printed == "" {
 		t.Errorf("(-shown +printed):\n%s", diff)
 	}
 }

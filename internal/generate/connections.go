@@ -45,9 +45,10 @@ func writeConnections(root, sdl string) error {
 	var types, aliases, imports strings.Builder
 	for _, node := range slices.Compact(nodes) {
 		from, sharing := path.Join(root, "internal/domain"), ""
-		if node == "HistoryEntry" {
+		switch node {
+		case "HistoryEntry":
 			from, sharing = "subgraphs/internal/command", " @shareable"
-		} else if node == "Run" {
+		case "Run":
 			from = "subgraphs/internal/entity"
 		}
 		fmt.Fprintf(&types, connectionSDL, node, sharing)

@@ -26,7 +26,7 @@ func TestSeedHasEveryState(t *testing.T) {
 	r := f.operator.Do(`{ rollouts { nodes { `+everything+` } } }`, nil).OK()
 	for path, members := range map[string][]string{
 		"kind": domain.KindRollback.Members(), "state": domain.Running.Members(), "waves.*.state": domain.WavePending.Members(),
-		"waves.*.instances.*.status": domain.InstancePending.Members(), "events.nodes.*.kind": domain.EventPlanned.Members(),
+		"waves.*.instances.*.status": domain.InstancePending.Members(), "events.nodes.*.kind": domain.EventPlanned.Members()[:20], // no seeded product has gates
 		"guards.*.readings.*.verdict": domain.Passing.Members()[:3],
 	} {
 		for _, member := range members {
@@ -95,8 +95,8 @@ func TestStatementsDoNotGrowWithThePage(t *testing.T) {
 		}
 		return fewest
 	}
-	if few, many := count(2), count(20); few != 3 || many != few {
-		t.Errorf("%d statements for 2 rollouts, and %d for 20; want 3", few, many)
+	if few, many := count(2), count(20); few != 4 || many != few {
+		t.Errorf("%d statements for 2 rollouts, and %d for 20; want 4", few, many)
 	}
 }
 

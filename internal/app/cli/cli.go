@@ -12,7 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"errors"
+	"strings"
+
 	"github.com/rungraph/rungraph/internal/app/assembly"
+	"github.com/rungraph/rungraph/internal/app/client"
 	"github.com/rungraph/rungraph/internal/app/config"
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/internal/service/peers"
@@ -40,6 +44,9 @@ func Main() int {
 
 	p := &program{stdout: os.Stdout, stderr: os.Stderr, ownsProcess: true}
 	if err := p.run(ctx, os.Args[1:]); err != nil {
+		if status, ok := errors.AsType[client.Exit](err); ok {
+			return int(status)
+		}
 		_, _ = fmt.Fprintln(os.Stderr, "rungraph:", err)
 		return 1
 	}
@@ -75,6 +82,15 @@ func (p *program) run(ctx context.Context, args []string) error {
 		p.demoCommand(), p.serveCommand(), p.subgraphCommand(), p.gatewayCommand(), p.composeCommand(),
 		p.migrateCommand(), p.checkCommand(), p.seedCommand(), p.purgeCommand(), p.tokenCommand(), p.versionCommand(),
 	)
+	for _, command := range root.Commands() {
+		command.GroupID = "server"
+	}
+	root.AddGroup(&cobra.Group{ID: "client", Title: "Commands that talk to a server:"}, &cobra.Group{ID: "server", Title: "Commands that run a server:"})
+	for _, command := range client.Commands() {
+		command.GroupID = "client"
+		command.SetUsageTemplate(strings.Replace(root.UsageTemplate(), ".HasAvailableInheritedFlags", "false", 1)) // those are a server's
+		root.AddCommand(command)
+	}
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)

@@ -105,13 +105,20 @@ func TestBadCommandLines(t *testing.T) {
 }
 
 func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
-	docs, err := os.ReadFile("../../../docs/commands.md")
-	if err != nil {
-		t.Fatal(err)
+	var docs []byte
+	for _, name := range []string{"commands", "terminal"} {
+		page, err := os.ReadFile("../../../docs/" + name + ".md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		docs = append(docs, page...)
 	}
-	_, commands, _ := strings.Cut(succeed(t, "--help"), "Available Commands:\n")
-	commands, _, _ = strings.Cut(commands, "\n\n")
+	_, commands, _ := strings.Cut(succeed(t, "--help"), "talk to a server:\n")
+	commands, _, _ = strings.Cut(commands, "Flags:")
 	for line := range strings.Lines(commands) {
+		if !strings.HasPrefix(line, "  ") {
+			continue
+		}
 		command := strings.Fields(line)[0]
 		if !strings.Contains(string(docs), "`"+command) {
 			t.Errorf("the command %s is not documented", command)

@@ -99,11 +99,7 @@ func Default(services []string) *Config {
 
 // Read sets what the file at path sets. Paths in the file are relative to the file.
 func (c *Config) Read(path string) error {
-	d, err := readDocument(path)
-	if err != nil {
-		return err
-	}
-	if err := d.decode(d.root, reflect.ValueOf(c), ""); err != nil {
+	if err := ReadFile(path, c); err != nil {
 		return err
 	}
 

@@ -20,6 +20,20 @@ import (
 // validator is a section that checks itself once it is read.
 type validator interface{ Validate() error }
 
+// ReadFile fills a struct from a YAML file, by its yaml tags. An error names the line.
+func ReadFile(path string, into any) error {
+	d, err := readDocument(path)
+	if err != nil {
+		return err
+	}
+	return d.decode(d.root, reflect.ValueOf(into), "")
+}
+
+// Place is the file and line of the section that embeds it.
+type Place struct{ At string }
+
+func (p *Place) place() *Place { return p }
+
 // decode fills target from a node, keeping the defaults of the keys that are absent or empty. The
 // YAML library's decoder is not used because it cannot name a setting in its errors, and turns
 // 1.5 into 1 and an empty section into zeros without a word.
@@ -45,6 +59,9 @@ func (d *document) decode(node ast.Node, target reflect.Value, setting string) e
 	}
 	switch target.Kind() {
 	case reflect.Struct:
+		if section, ok := target.Addr().Interface().(interface{ place() *Place }); ok {
+			section.place().At = fmt.Sprintf("%s:%d", d.path, node.GetToken().Position.Line)
+		}
 		err = d.decodeFields(node, fieldsOf(target), setting)
 	case reflect.Map:
 		err = d.decodeMap(node, target, setting)

@@ -41,7 +41,7 @@ func (p *Platform) Run(ctx context.Context) {
 	p.admin, p.agent = as("platform-admin", "admin"), as("coding-agent", "agent")
 	p.approver, p.operator, p.deployer = as("release-approver", "approver"), as(operatorSubject, "operator"), as("fleet-deployer", "deployer")
 
-	_, err := p.admin.create(ctx, "quotaSet", "QuotaInput", "", vars{"projectId": project, "concurrentRuns": concurrentRuns})
+	_, err := p.admin.create(ctx, "quotaSet", "QuotaInput", "", vars{"projectId": project, "concurrentRuns": concurrentRuns, "borrowRuns": 1})
 	p.note(ctx, err)
 	p.every(ctx, 10, p.reportLoad)
 	p.every(ctx, 1, p.deploy)

@@ -91,6 +91,7 @@ func (r *run) work(ctx context.Context) (err error) {
 	r.lease, err = r.agent.create(ctx, "leaseRequest", "LeaseRequestInput", "object: lease { id }", vars{
 		"projectId": project, "runId": r.id, "attemptId": r.attempt, "holderKind": "RUN", "holderId": fmt.Sprint("agent-worker-", r.number%runsAtOnce+1),
 		"poolId": story.AgentPools[0], "cpu": 2, "memoryGb": 4, "ttlSeconds": 90, "maxWaitSeconds": 300,
+		"preemptible": r.number%3 == 2, "priority": map[bool]int{true: 10}[r.number%7 == 6],
 	})
 	if err == nil {
 		r.lease, err = r.await(ctx, "lease", r.lease.ID, untilDone, "PENDING")

@@ -143,19 +143,28 @@ func (r *Rig) Run(args ...string) string {
 // Shell runs a script that must succeed, with the program on its PATH as rungraph. It returns the output.
 func (r *Rig) Shell(script string) string {
 	r.t.Helper()
-	program, bin := r.command(r.t.Context(), nil), r.t.TempDir()
-	if err := os.Symlink(program.Path, filepath.Join(bin, "rungraph")); err != nil {
-		r.t.Fatal(err)
-	}
 	var log bytes.Buffer
-	shell := exec.CommandContext(r.t.Context(), "sh", "-ec", script)
-	shell.Dir, shell.Stderr = r.t.TempDir(), &log
-	shell.Env = append(program.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	shell := r.Script(r.t.TempDir(), script)
+	shell.Stderr = &log
 	output, err := shell.Output()
 	if err != nil {
 		r.t.Fatalf("the script failed: %v\n%s%s", err, output, &log)
 	}
 	return string(output)
+}
+
+// Script returns a shell that has not started, in a directory, with the program on its PATH as rungraph.
+func (r *Rig) Script(directory, script string) *exec.Cmd {
+	r.t.Helper()
+	program, bin := r.command(r.t.Context(), nil), r.t.TempDir()
+	if err := os.Symlink(program.Path, filepath.Join(bin, "rungraph")); err != nil {
+		r.t.Fatal(err)
+	}
+	shell := exec.CommandContext(r.t.Context(), "sh", "-ec", script)
+	shell.Dir, shell.WaitDelay = directory, time.Second
+	shell.Env = append(program.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"HOME="+r.Data, "XDG_CONFIG_HOME=", "XDG_CACHE_HOME=")
+	return shell
 }
 
 // Eventually waits until something holds that no signal announces.

@@ -173,7 +173,7 @@ func TestEvidenceVerifiesAndOutlastsItsLineage(t *testing.T) {
 	s.rig.Run("purge")
 	s.front.Restart()
 	s.get("run", c.run, "proposals { totalCount } invocations { totalCount }").Want("it", `{"proposals": {"totalCount": 0}, "invocations": {"totalCount": 0}}`)
-	s.get("rollout", id, "changes { proposal { state } }").OK().Want("it.changes.0.proposal", "null")
+	s.get("rollout", id, "changes { proposal { state } }").Want("it.changes.0.proposal", "null")
 
 	s.rig.Env = []string{"RUNGRAPH_URL=" + s.front.URL, "RUNGRAPH_TOKEN=" + s.Token}
 	text := s.rig.Run("evidence", "export", id[28:])

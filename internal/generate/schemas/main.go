@@ -23,7 +23,7 @@ func main() {
 
 func run() error {
 	var supergraph strings.Builder
-	if err := cli.Run(context.Background(), []string{"compose"}, &supergraph, os.Stderr); err != nil {
+	if err := cli.Run(context.Background(), []string{"compose", "--all"}, &supergraph, os.Stderr); err != nil {
 		return err
 	}
 	g, err := gateway.New(supergraph.String(), gateway.Options{Config: gateway.DefaultConfig()})

@@ -29,7 +29,7 @@ CREATE TABLE "RolloutMakers" (
     "Maker" varchar(270) COLLATE "C" NOT NULL,
     CONSTRAINT "PK_RolloutMakers" PRIMARY KEY ("TenantId", "RolloutId", "Maker")
 );
-CREATE INDEX "IX_RolloutMakers_Maker" ON "RolloutMakers" ("TenantId", "Maker");
+CREATE INDEX "IX_RolloutMakers_Maker" ON "RolloutMakers" ("TenantId", "Maker", "RolloutId");
 CREATE TABLE "RolloutDossiers" (
     "TenantId" varchar(64) COLLATE "C" NOT NULL,
     "RolloutId" uuid NOT NULL,

@@ -26,7 +26,7 @@ CREATE TABLE "RolloutMakers" (
     "Maker" text NOT NULL,
     CONSTRAINT "PK_RolloutMakers" PRIMARY KEY ("TenantId", "RolloutId", "Maker")
 );
-CREATE INDEX "IX_RolloutMakers_Maker" ON "RolloutMakers" ("TenantId", "Maker");
+CREATE INDEX "IX_RolloutMakers_Maker" ON "RolloutMakers" ("TenantId", "Maker", "RolloutId");
 CREATE TABLE "RolloutDossiers" (
     "TenantId" text NOT NULL,
     "RolloutId" text COLLATE NOCASE NOT NULL,

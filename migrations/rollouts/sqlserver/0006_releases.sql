@@ -33,7 +33,7 @@ CREATE TABLE [dbo].[RolloutMakers] (
     [Maker] nvarchar(270) COLLATE Latin1_General_BIN2 NOT NULL,
     CONSTRAINT [PK_RolloutMakers] PRIMARY KEY ([TenantId], [RolloutId], [Maker])
 );
-CREATE INDEX [IX_RolloutMakers_Maker] ON [dbo].[RolloutMakers] ([TenantId], [Maker]);
+CREATE INDEX [IX_RolloutMakers_Maker] ON [dbo].[RolloutMakers] ([TenantId], [Maker], [RolloutId]);
 
 -- A rollout's last verdicts and its overrides. DueAt is set while its changes are to be linked again, or its evidence is to be made.
 CREATE TABLE [dbo].[RolloutDossiers] (

@@ -10,7 +10,7 @@ import { Ago, Elapsed, When } from "../ui/time";
 
 export const LeaseRow = graphql(`
   fragment LeaseRow on CapacityLease {
-    id state holderKind holderId poolId cpu memoryGb grantedAt releasedAt
+    id state holderKind holderId poolId cpu memoryGb grantedAt releasedAt priority borrowed
     project { id }
     run { id }
   }
@@ -27,7 +27,8 @@ export const LeaseDetail = graphql(
     ...LeaseRow
     requestedAt requestedBy expiresAt endReason fencingToken queuePosition
     attempt { id }
-    wait { deadline blockers { message } }
+    preemptible preemptAt preemptedBy { id holderId } preempts { id holderId }
+    wait { deadline preemption blockers { message } }
     availableActions { ...Available }
   }`,
   [LeaseRow, Available],
@@ -35,7 +36,7 @@ export const LeaseDetail = graphql(
 
 export const QueuePage = graphql(
   `fragment QueuePage on LeaseWaitConnection {
-    nodes { position since blockers { scope message } lease { ...LeaseRow availableActions { ...Available } } }
+    nodes { position since preemption blockers { scope message } lease { ...LeaseRow availableActions { ...Available } } }
     pageInfo { ...More }
   }`,
   [LeaseRow, Available, More],
@@ -84,8 +85,9 @@ export function size({ cpu, memoryGb }: { cpu: string; memoryGb: string }): stri
 }
 
 function Holder({ lease, below }: { lease: Lease; below: string }) {
+  const notes = [below, lease.priority && `priority ${lease.priority}`, lease.borrowed && "borrowed"];
   return (
-    <Stacked below={below}>
+    <Stacked below={notes.filter(Boolean).join(" · ")}>
       <Ref kind="lease" id={lease.id}>
         {lease.holderId}
       </Ref>
@@ -116,27 +118,43 @@ export const queueColumns: Column<Wait>[] = [
         />
       ),
   },
-  { header: "Held back by", kind: "prose", cell: ({ blockers }) => <Blockers of={blockers} /> },
+  { header: "Held back by", kind: "prose", cell: (wait) => <Blockers of={wait} /> },
   { header: "Project", cell: ({ lease }) => <Ref kind="project" id={lease?.project?.id} /> },
   { header: "Waited", kind: "figure", cell: ({ since }) => <Elapsed from={since} /> },
   { header: "Actions", kind: "actions", cell: ({ lease }) => lease && <RowActions {...leaseActions(lease)} /> },
 ];
 
-function Blockers({ of }: { of: readonly { message: string }[] | null }) {
-  return of?.length ? of.map(({ message }) => <p key={message}>{sentence(message)}</p>) : <Nothing />;
+function Blockers({ of }: { of: { blockers: readonly { message: string }[] | null; preemption: string | null } }) {
+  const messages = [...(of.blockers ?? []).map(({ message }) => message), ...(of.preemption ? [of.preemption] : [])];
+  return messages.length > 0 ? messages.map((message) => <p key={message}>{sentence(message)}</p>) : <Nothing />;
+}
+
+function Other({ id, holderId }: { id: string; holderId: string }) {
+  return (
+    <p>
+      <Ref kind="lease" id={id}>
+        {holderId}
+      </Ref>
+    </p>
+  );
 }
 
 export function LeaseFacts({ lease }: { lease: FragmentOf<typeof LeaseDetail> }) {
   return (
     <Facts
       of={{
-        "Held back by": lease.wait && <Blockers of={lease.wait.blockers} />,
+        "Held back by": lease.wait && <Blockers of={lease.wait} />,
         "Place in queue": lease.queuePosition,
         "Gives up": lease.wait && <When at={lease.wait.deadline} />,
+        "Takes the place of": lease.preempts?.length ? lease.preempts.map((other) => <Other key={other.id} {...other} />) : null,
+        "Gives way to": lease.preemptedBy && <Other {...lease.preemptedBy} />,
+        "Gives way at": lease.state === "GRANTED" && lease.preemptAt && <When at={lease.preemptAt} />,
         "Ended because": lease.endReason && sentence(lease.endReason),
         Holder: `${lease.holderId} (${words(lease.holderKind).toLowerCase()})`,
         Pool: <Ref kind="workerPool" id={lease.poolId} />,
         Size: size(lease),
+        Priority: lease.priority !== null && `${lease.priority}${lease.preemptible ? ", preemptible" : ""}`,
+        Borrowed: lease.borrowed && "Its project is over its quota by this run",
         Project: <Ref kind="project" id={lease.project?.id} />,
         "Requested by": lease.requestedBy,
         Requested: lease.requestedAt && <When at={lease.requestedAt} />,

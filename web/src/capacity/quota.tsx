@@ -6,7 +6,7 @@ import { Meter } from "../ui/text";
 
 export const QuotaLimits = graphql(
   `fragment QuotaLimits on Quota {
-    id source concurrentRuns concurrentSandboxes cpuPerAttempt memoryGbPerAttempt executionMinutesPerDay
+    id source concurrentRuns concurrentSandboxes cpuPerAttempt memoryGbPerAttempt executionMinutesPerDay borrowRuns maxPriority
     project { id }
     availableActions { ...Available }
   }`,
@@ -15,7 +15,7 @@ export const QuotaLimits = graphql(
 export type Quota = FragmentOf<typeof QuotaLimits>;
 
 export const QuotaUse = graphql(`
-  fragment QuotaUse on QuotaUsage { runs sandboxes executionMinutesToday }
+  fragment QuotaUse on QuotaUsage { runs runsOverQuota sandboxes executionMinutesToday }
 `);
 
 const Save = graphql(
@@ -62,6 +62,10 @@ export function saveQuota(quota: Quota | null, projectId?: string) {
         {limit("cpuPerAttempt", "CPU an attempt", 0.01)}
         {limit("memoryGbPerAttempt", "GB an attempt", 0.01)}
       </FieldRow>
+      <FieldRow>
+        {limit("maxPriority", "Highest priority")}
+        <Field name="borrowRuns" label="Runs to borrow" type="number" min={0} placeholder="None" defaultValue={quota?.borrowRuns || ""} />
+      </FieldRow>
     </>
   );
   return command(
@@ -73,6 +77,8 @@ export function saveQuota(quota: Quota | null, projectId?: string) {
         concurrentRuns: form.optionalNumber("concurrentRuns"),
         concurrentSandboxes: form.optionalNumber("concurrentSandboxes"),
         executionMinutesPerDay: form.optionalNumber("executionMinutesPerDay"),
+        borrowRuns: form.optionalNumber("borrowRuns"),
+        maxPriority: form.optionalNumber("maxPriority"),
         cpuPerAttempt: form.optional("cpuPerAttempt"),
         memoryGbPerAttempt: form.optional("memoryGbPerAttempt"),
       },

@@ -37,7 +37,14 @@ const columns: Column<NonNullable<ResultOf<typeof Quotas>["quotas"]>["nodes"][nu
       </Stacked>
     ),
   },
-  { header: "Runs", cell: (quota) => <Against used={quota.usage?.runs} limit={quota.concurrentRuns} /> },
+  {
+    header: "Runs",
+    cell: ({ usage, concurrentRuns, borrowRuns }) => (
+      <Stacked below={borrowRuns ? `Borrows ${usage?.runsOverQuota ?? "?"} of ${borrowRuns}` : null}>
+        <Against used={usage?.runs} limit={concurrentRuns} />
+      </Stacked>
+    ),
+  },
   { header: "Sandboxes", cell: (quota) => <Against used={quota.usage?.sandboxes} limit={quota.concurrentSandboxes} /> },
   {
     header: "Minutes today",

@@ -28,8 +28,10 @@ export async function findExamples(token: string | undefined): Promise<(operatio
   const found = token ? await ask(token) : {};
   const rollouts = [...(found.halted?.nodes ?? []), ...(found.latest?.nodes ?? [])];
   const lease = found.waiting?.nodes[0] ?? found.leases?.nodes[0];
+  const tool = found.invocations?.nodes[0]?.tool ?? undefined;
   const examples = {
-    ...found.invocations?.nodes[0]?.tool,
+    ...tool,
+    toolAtVersion: tool && `${tool.toolId}@${tool.version}`,
     rollout: (rollouts.find(({ sourceRun }) => sourceRun) ?? rollouts[0])?.id,
     pool: lease?.pool?.id,
     project: lease?.project?.id,

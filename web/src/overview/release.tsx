@@ -3,6 +3,7 @@ import { graphql, More, type ResultOf } from "../api/graphql";
 import { part } from "../api/part";
 import { useRead } from "../api/read";
 import { ProposalRow, proposalColumns } from "../changes/proposal";
+import { Carriers } from "../rollouts/carriers";
 import { RolloutChip, RolloutChips, RolloutPage, rolloutColumns } from "../rollouts/rollout";
 import { ToolPage, toolColumns, toolKey } from "../tools/tool";
 import { useAddress } from "../ui/address";
@@ -47,6 +48,7 @@ export default function ReleasePage() {
           empty={<Empty title="No rollout ships it" />}
         />
       </Panel>
+      <Carriers madeByRelease={id} />
       <Panel title="What it wrote">
         <PagedTable
           part={part(answer, "assetRelease", "authoredProposals")}

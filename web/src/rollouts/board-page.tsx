@@ -15,6 +15,7 @@ import { byId, Paged, PagedTable } from "../ui/table";
 import { Stacked } from "../ui/text";
 import { Ago } from "../ui/time";
 import { RolloutStanding, rolloutActions, type Standing } from "./commands";
+import { ProductGates } from "./gates";
 import { Live, Situation } from "./live";
 import { finished, RolloutPage, rolloutColumns, targetName, unfinished, WaveSteps } from "./rollout";
 
@@ -91,6 +92,7 @@ export default function BoardPage() {
           empty={<NoRows noun="finished rollouts" />}
         />
       </Panel>
+      <ProductGates />
     </Page>
   );
 }

@@ -2,10 +2,11 @@ import { type FragmentOf, graphql } from "../api/graphql";
 import { part } from "../api/part";
 import { useRead } from "../api/read";
 import { ProposalChip, placeOf } from "../changes/proposal";
-import { number, sentence } from "../format";
+import { count, number, sentence } from "../format";
 import { Loaded } from "../ui/panel";
 import { Notice } from "../ui/state";
 import { Facts, Json } from "../ui/text";
+import { GateList, GateVerdict } from "./gates";
 import { RolloutRow, targetName, waveSummary } from "./rollout";
 
 export const GuardRule = graphql(`
@@ -21,10 +22,12 @@ const Query = graphql(
       previousTarget { releaseId assetReleaseId }
       lists: waves { instanceIds }
       guards { ...GuardRule }
+      gates { ...GateVerdict }
+      carried: changes { commit }
       origin: sourceRun { proposals(first: 5) { nodes { ...ProposalChip title state checks } } }
     }
   }`,
-  [RolloutRow, GuardRule, ProposalChip],
+  [RolloutRow, GuardRule, GateVerdict, ProposalChip],
 );
 
 export function bounds({ min, max }: FragmentOf<typeof GuardRule>): string {
@@ -36,7 +39,7 @@ export function bounds({ min, max }: FragmentOf<typeof GuardRule>): string {
 export function PlanReview({ id }: { id: string }) {
   return (
     <Loaded part={part(useRead(Query, { id }), "rollout")}>
-      {({ halt, waves, lists, guards, origin, ...rollout }) => {
+      {({ halt, waves, lists, guards, gates, carried, origin, ...rollout }) => {
         const changes = origin?.proposals?.nodes.map((proposal) => (
           <p key={proposal.id}>
             {proposal.title ?? placeOf(proposal)}{" "}
@@ -65,6 +68,8 @@ export function PlanReview({ id }: { id: string }) {
                 Ships: rollout.target?.releaseId ? <code>{rollout.target.releaseId}</code> : targetName(rollout.target),
                 "Rolls back to": rollout.previousTarget && targetName(rollout.previousTarget),
                 Change: changes?.length ? changes : null,
+                Carries: carried?.length ? count(carried.length, "commit") : null,
+                Gates: gates?.length ? <GateList gates={gates} /> : null,
                 "Planned by": rollout.requestedBy,
                 Waves: (
                   <ol className="numbered" start={0}>

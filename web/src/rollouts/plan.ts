@@ -28,6 +28,7 @@ export function planOf(form: Entries, rows: Rows): Schema<"RolloutPlanInput"> {
       ? { kind: "PRODUCT_RELEASE", targetReleaseId: target }
       : { kind: "ASSET_RELEASE", targetAssetReleaseId: target }),
     sourceRunId: form.optional("sourceRunId"),
+    commits: form.text("commits") ? form.list("commits") : undefined,
     progressDeadlineSeconds: deadline === null ? null : Math.round(deadline * 60),
     ...waves,
     guards: rows.guards.map((key) => ({

@@ -15,6 +15,8 @@ import { Paged } from "../ui/table";
 import { Copyable, Facts, Json } from "../ui/text";
 import { When } from "../ui/time";
 import { RolloutStanding, rolloutActions } from "./commands";
+import { Changes } from "./changes";
+import { Gates, GateVerdict } from "./gates";
 import { EventRow, Events, useProgress } from "./events";
 import { GuardDetail } from "./guard";
 import { Guards } from "./guards";
@@ -30,12 +32,13 @@ const Query = graphql(
       previousTarget { releaseId assetReleaseId }
       ladder: waves { ...WaveDetail }
       guards { ...GuardDetail }
+      gates { ...GateVerdict }
       origin: sourceRun { proposals(first: 5) { nodes { ...ProposalChip } } }
       events(first: 100, after: $events) { nodes { ...EventRow } pageInfo { ...More } }
       history(first: 10, after: $history) { ...HistoryPage }
     }
   }`,
-  [RolloutStanding, WaveDetail, GuardDetail, ProposalChip, EventRow, More, HistoryPage],
+  [RolloutStanding, WaveDetail, GuardDetail, GateVerdict, ProposalChip, EventRow, More, HistoryPage],
 );
 type Rollout = NonNullable<ResultOf<typeof Query>["rollout"]>;
 
@@ -87,6 +90,11 @@ export default function RolloutPage() {
     >
       <Standing rollout={rollout} />
       <Split aside={aside}>
+        {rollout.gates?.length !== 0 && (
+          <Panel title="Gates">
+            <Loaded part={part(answer, "rollout", "gates")}>{(gates) => <Gates gates={gates} rollout={rollout} />}</Loaded>
+          </Panel>
+        )}
         <Panel title="Waves">
           <Loaded part={part(answer, "rollout", "ladder")}>
             {(waves) => <Ladder waves={waves} state={rollout.state} />}
@@ -97,6 +105,7 @@ export default function RolloutPage() {
             {(guards) => <Guards of={guards} waves={rollout.waves ?? []} />}
           </Loaded>
         </Panel>
+        <Changes id={rollout.id} ended={rollout.completedAt !== null} />
         <History part={part(answer, "rollout", "history")} />
       </Split>
     </Page>

@@ -4,6 +4,7 @@ import { mapPart, part } from "../api/part";
 import { useRead } from "../api/read";
 import { ProposalChip, ProposalChips } from "../changes/proposal";
 import { count, duration, minute, second, words } from "../format";
+import { Carriers } from "../rollouts/carriers";
 import { RolloutChip, RolloutChips } from "../rollouts/rollout";
 import { Actions } from "../ui/actions";
 import { useAddress } from "../ui/address";
@@ -123,6 +124,7 @@ export default function ToolPage() {
             {(rows) => <Table rows={rows} columns={columns} keyOf={({ id }) => id} />}
           </Paged>
         </Panel>
+        <Carriers madeWithTool={`${toolId}@${version}`} />
       </Split>
     </Page>
   );

@@ -48,7 +48,7 @@ func (s *Snapshot) Evictions(waits []*LeaseWait, held []Tenure, fronts map[strin
 			return slices.ContainsFunc(plan, func(e Eviction) bool { return e.Wait.LeaseID == other.LeaseID })
 		}
 		if ahead := fronts[wait.PoolID]; (ahead.holdsBack(wait) && !planned(ahead.Front)) || slices.ContainsFunc(hopeless, func(c Claim) bool {
-			return wait.SharesLane && c.PoolID == wait.PoolID && c.ProjectID == wait.ProjectID && c.Sandbox == wait.Sandbox && c.Size.Within(wait.Size)
+			return wait.SharesLane && c.PoolID == wait.PoolID && c.ProjectID == wait.ProjectID && c.Sandbox == wait.Sandbox && c.Within(wait.Size)
 		}) {
 			continue
 		}

@@ -108,7 +108,7 @@ type LeaseWaitResolver interface {
 	Preemption(ctx context.Context, obj *domain.LeaseWait) (*string, error)
 }
 type MutationResolver interface {
-	WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput) (*WorkerPoolPayload, error)
+	WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput, dryRun *bool) (*WorkerPoolPayload, error)
 	WorkerPoolResize(ctx context.Context, id string, currentSize int, reason *string) (*WorkerPoolPayload, error)
 	WorkerPoolActivate(ctx context.Context, id string, reason *string) (*WorkerPoolPayload, error)
 	WorkerPoolDrain(ctx context.Context, id string, reason *string) (*WorkerPoolPayload, error)
@@ -119,7 +119,7 @@ type MutationResolver interface {
 	LeaseRelease(ctx context.Context, id string, reason *string) (*LeasePayload, error)
 	LeaseCancel(ctx context.Context, id string, reason *string) (*LeasePayload, error)
 	LeaseRevoke(ctx context.Context, id string, reason *string) (*LeasePayload, error)
-	QuotaSet(ctx context.Context, input domain.QuotaInput) (*QuotaPayload, error)
+	QuotaSet(ctx context.Context, input domain.QuotaInput, dryRun *bool) (*QuotaPayload, error)
 	QuotaDelete(ctx context.Context, id string, reason *string) (*QuotaPayload, error)
 }
 type ProjectResolver interface {
@@ -766,7 +766,7 @@ type Retention @shareable {
 "What can be changed."
 type Mutation {
   "Creates a pool, as Active, or replaces its settings. Waiting leases that are larger than its new nodes are denied."
-  workerPoolUpsert("The pool's settings." input: WorkerPoolInput!): WorkerPoolPayload @needs(roles: [ADMIN])
+  workerPoolUpsert("The pool's settings." input: WorkerPoolInput!, "Only checks the arguments, and changes nothing." dryRun: Boolean): WorkerPoolPayload @needs(roles: [ADMIN])
   "Reports how many nodes a pool has now, as an autoscaler does. A smaller pool evicts nothing."
   workerPoolResize(
     "The pool's id."
@@ -1096,7 +1096,7 @@ input LeaseQueueFilter {
 
 extend type Mutation {
   "Creates or replaces the quota of the tenant or of a project. A lower quota evicts nothing; waiting leases that it could never allow are denied."
-  quotaSet("The limits." input: QuotaInput!): QuotaPayload @needs(roles: [ADMIN])
+  quotaSet("The limits." input: QuotaInput!, "Only checks the arguments, and changes nothing." dryRun: Boolean): QuotaPayload @needs(roles: [ADMIN])
   "Removes a quota, and with it every limit at its level. The payload has the quota as it was."
   quotaDelete("The quota's GUID." id: ID!, "Why, for the history." reason: String): QuotaPayload @needs(roles: [ADMIN])
 }
@@ -2325,6 +2325,14 @@ func (ec *executionContext) field_Mutation_quotaSet_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["input"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "dryRun",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["dryRun"] = arg1
 	return args, nil
 }
 
@@ -2457,6 +2465,14 @@ func (ec *executionContext) field_Mutation_workerPoolUpsert_args(ctx context.Con
 		return nil, err
 	}
 	args["input"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "dryRun",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["dryRun"] = arg1
 	return args, nil
 }
 
@@ -6030,7 +6046,7 @@ func (ec *executionContext) _Mutation_workerPoolUpsert(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().WorkerPoolUpsert(ctx, fc.Args["input"].(domain.WorkerPoolInput))
+			return ec.Resolvers.Mutation().WorkerPoolUpsert(ctx, fc.Args["input"].(domain.WorkerPoolInput), fc.Args["dryRun"].(*bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *WorkerPoolPayload) graphql.Marshaler {
@@ -6514,7 +6530,7 @@ func (ec *executionContext) _Mutation_quotaSet(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QuotaSet(ctx, fc.Args["input"].(domain.QuotaInput))
+			return ec.Resolvers.Mutation().QuotaSet(ctx, fc.Args["input"].(domain.QuotaInput), fc.Args["dryRun"].(*bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QuotaPayload) graphql.Marshaler {

@@ -110,7 +110,10 @@ func poolPayload(p *domain.WorkerPool, err error) (*gql.WorkerPoolPayload, error
 	return &gql.WorkerPoolPayload{Pool: p, UserErrors: refusals}, err
 }
 
-func (m mutation) WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput) (*gql.WorkerPoolPayload, error) {
+func (m mutation) WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput, dryRun *bool) (*gql.WorkerPoolPayload, error) {
+	if dryRun != nil && *dryRun {
+		return poolPayload(nil, input.Check())
+	}
 	return poolPayload(m.repo.UpsertPool(ctx, &input))
 }
 

@@ -73,7 +73,10 @@ func quotaPayload(q *domain.Quota, err error) (*gql.QuotaPayload, error) {
 	return &gql.QuotaPayload{Quota: q, UserErrors: refusals}, err
 }
 
-func (m mutation) QuotaSet(ctx context.Context, input domain.QuotaInput) (*gql.QuotaPayload, error) {
+func (m mutation) QuotaSet(ctx context.Context, input domain.QuotaInput, dryRun *bool) (*gql.QuotaPayload, error) {
+	if dryRun != nil && *dryRun {
+		return quotaPayload(nil, input.Check())
+	}
 	return quotaPayload(m.repo.SetQuota(ctx, &input))
 }
 

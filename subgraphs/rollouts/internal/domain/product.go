@@ -53,3 +53,10 @@ func (p *RolloutProduct) Options(retirement *RolloutProductRetirement, some, unf
 	}
 	return []rule.Option{{Mutation: "productRetire", Refusal: retire}, {Mutation: "productReinstate", Refusal: reinstate}, {Mutation: "productGatesSet"}}
 }
+
+// CheckProductID refuses an id that no product can have.
+func CheckProductID(id string) error {
+	var check rule.Check
+	check.Name("productId", id, ProductIDLength)
+	return check.Err()
+}

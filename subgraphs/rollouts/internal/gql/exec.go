@@ -91,7 +91,7 @@ type MutationResolver interface {
 	RolloutGuardReport(ctx context.Context, id string, input domain.GuardReportInput) (*RolloutPayload, error)
 	ProductRetire(ctx context.Context, productID string, reason *string) (*RolloutProductPayload, error)
 	ProductReinstate(ctx context.Context, productID string, reason *string) (*RolloutProductPayload, error)
-	ProductGatesSet(ctx context.Context, productID string, gates []domain.RolloutGateKind, reason *string) (*RolloutProductPayload, error)
+	ProductGatesSet(ctx context.Context, productID string, gates []domain.RolloutGateKind, reason *string, dryRun *bool) (*RolloutProductPayload, error)
 	RolloutGateOverride(ctx context.Context, id string, gate domain.RolloutGateKind, reason string, digest *string) (*RolloutPayload, error)
 }
 type QueryResolver interface {
@@ -857,6 +857,8 @@ extend type Mutation {
     gates: [RolloutGateKind!]!
     "Why, for the history."
     reason: String
+    "Only checks the arguments, and changes nothing."
+    dryRun: Boolean
   ): RolloutProductPayload @needs(roles: [ADMIN])
   "Lets one rollout pass a gate despite the failures that it has now. The requester cannot."
   rolloutGateOverride(
@@ -2357,6 +2359,14 @@ func (ec *executionContext) field_Mutation_productGatesSet_args(ctx context.Cont
 		return nil, err
 	}
 	args["reason"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "dryRun",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["dryRun"] = arg3
 	return args, nil
 }
 
@@ -4803,7 +4813,7 @@ func (ec *executionContext) _Mutation_productGatesSet(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ProductGatesSet(ctx, fc.Args["productId"].(string), fc.Args["gates"].([]domain.RolloutGateKind), fc.Args["reason"].(*string))
+			return ec.Resolvers.Mutation().ProductGatesSet(ctx, fc.Args["productId"].(string), fc.Args["gates"].([]domain.RolloutGateKind), fc.Args["reason"].(*string), fc.Args["dryRun"].(*bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *RolloutProductPayload) graphql.Marshaler {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
-	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
 )
 
@@ -50,9 +49,8 @@ func lockProduct(ctx context.Context, tx *command.Tx, of *domain.Rollout) (aroun
 }
 
 func (r Repo) changeProduct(ctx context.Context, id string, change func(*command.Tx, *domain.RolloutProduct, *domain.RolloutProductRetirement) error) (*domain.RolloutProduct, error) {
-	var check rule.Check
-	if !check.Name("productId", id, domain.ProductIDLength) {
-		return nil, check.Err()
+	if err := domain.CheckProductID(id); err != nil {
+		return nil, err
 	}
 	return command.Run(ctx, r.DB, func(tx *command.Tx) (*domain.RolloutProduct, error) {
 		retirement, err := lockRetirement(ctx, tx, id)

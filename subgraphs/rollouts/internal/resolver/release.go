@@ -72,7 +72,10 @@ func (product) Gates(ctx context.Context, p *domain.RolloutProduct) ([]domain.Ro
 	return gates.Kinds(), err
 }
 
-func (m mutation) ProductGatesSet(ctx context.Context, id string, gates []domain.RolloutGateKind, _ *string) (*gql.RolloutProductPayload, error) {
+func (m mutation) ProductGatesSet(ctx context.Context, id string, gates []domain.RolloutGateKind, _ *string, dryRun *bool) (*gql.RolloutProductPayload, error) {
+	if dryRun != nil && *dryRun {
+		return productPayload(nil, domain.CheckProductID(id))
+	}
 	return productPayload(m.repo.SetGates(ctx, id, gates))
 }
 
