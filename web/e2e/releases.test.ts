@@ -66,7 +66,10 @@ test("an approver sees the changes and overrides a gate, and the evidence then t
   await page.getByRole("button", { name: "Start", exact: true }).waitFor();
   await api(Finish, { id });
   await changes.getByRole("link", { name: "Download the evidence" }).waitFor();
-  await changes.getByRole("button", { name: `Show all ${commits.length}` }).or(changes.getByText("Not from an agent")).waitFor();
+  await changes
+    .getByRole("button", { name: `Show all ${commits.length}` })
+    .or(changes.getByText("Not from an agent"))
+    .waitFor();
 
   const { agentRelease, run } = known(merged[0]);
   const tool = known(run?.toolUses?.[0]);
@@ -75,7 +78,10 @@ test("an approver sees the changes and overrides a gate, and the evidence then t
     `/tools/versions/${encodeURIComponent(tool.toolId)}/${tool.toolVersion}`,
   ]) {
     await visit(page, path);
-    await page.getByRole("region", { name: "Rollouts that carry its work" }).getByRole("link", { name: "gated" }).waitFor();
+    await page
+      .getByRole("region", { name: "Rollouts that carry its work" })
+      .getByRole("link", { name: "gated" })
+      .waitFor();
   }
 });
 
@@ -88,5 +94,9 @@ test("a waiter and its victim name each other, and the quota shows who borrows",
   await page.getByRole("link", { name: "hotfix" }).waitFor();
   expect(await page.getByRole("region", { name: "Lease" }).innerText()).toMatch(/Gives way to[\s\S]*over its quota/);
   await visit(page, "/capacity/quotas");
-  await page.getByRole("row", { name: "batch" }).first().getByText(/Borrows \d of 2/).waitFor();
+  await page
+    .getByRole("row", { name: "batch" })
+    .first()
+    .getByText(/Borrows \d of 2/)
+    .waitFor();
 });

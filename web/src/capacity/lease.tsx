@@ -146,7 +146,9 @@ export function LeaseFacts({ lease }: { lease: FragmentOf<typeof LeaseDetail> })
         "Held back by": lease.wait && <Blockers of={lease.wait} />,
         "Place in queue": lease.queuePosition,
         "Gives up": lease.wait && <When at={lease.wait.deadline} />,
-        "Takes the place of": lease.preempts?.length ? lease.preempts.map((other) => <Other key={other.id} {...other} />) : null,
+        "Takes the place of": lease.preempts?.length
+          ? lease.preempts.map((other) => <Other key={other.id} {...other} />)
+          : null,
         "Gives way to": lease.preemptedBy && <Other {...lease.preemptedBy} />,
         "Gives way at": lease.state === "GRANTED" && lease.preemptAt && <When at={lease.preemptAt} />,
         "Ended because": lease.endReason && sentence(lease.endReason),

@@ -64,7 +64,14 @@ export function saveQuota(quota: Quota | null, projectId?: string) {
       </FieldRow>
       <FieldRow>
         {limit("maxPriority", "Highest priority")}
-        <Field name="borrowRuns" label="Runs to borrow" type="number" min={0} placeholder="None" defaultValue={quota?.borrowRuns || ""} />
+        <Field
+          name="borrowRuns"
+          label="Runs to borrow"
+          type="number"
+          min={0}
+          placeholder="None"
+          defaultValue={quota?.borrowRuns || ""}
+        />
       </FieldRow>
     </>
   );

@@ -100,10 +100,17 @@ const step = 25;
 
 function ChangeTable({ changes }: { changes: Change[] }) {
   const [shown, setShown] = useState(step);
-  const empty = <Empty title="No changes are known">Its plan lists no commits, and no run of its has merged any.</Empty>;
+  const empty = (
+    <Empty title="No changes are known">Its plan lists no commits, and no run of its has merged any.</Empty>
+  );
   return (
     <>
-      <Table rows={changes.slice(0, shown)} columns={columns} keyOf={({ proposal }) => proposal?.id ?? ""} empty={empty} />
+      <Table
+        rows={changes.slice(0, shown)}
+        columns={columns}
+        keyOf={({ proposal }) => proposal?.id ?? ""}
+        empty={empty}
+      />
       {changes.length > shown && (
         <div className="pager">
           <button type="button" onClick={() => setShown(changes.length)}>
@@ -124,7 +131,9 @@ export function Changes({ id, ended }: { id: string; ended: boolean }) {
   if (!envelope) {
     return (
       <Panel title="Changes">
-        <Loaded part={part(carried, "rollout", "changes")}>{(listed) => <ChangeTable changes={grouped(listed)} />}</Loaded>
+        <Loaded part={part(carried, "rollout", "changes")}>
+          {(listed) => <ChangeTable changes={grouped(listed)} />}
+        </Loaded>
       </Panel>
     );
   }

@@ -150,7 +150,11 @@ function setGates(product?: { id: string; gates: readonly string[] | null }) {
 export function ProductGates() {
   const products = part(useRead(Products, {}), "gatedProducts");
   return (
-    <Panel title="Gates" note="What a product's changes must pass" tools={<RoleAction needs="ADMIN" command={setGates()} />}>
+    <Panel
+      title="Gates"
+      note="What a product's changes must pass"
+      tools={<RoleAction needs="ADMIN" command={setGates()} />}
+    >
       <Loaded part={products}>
         {(rows) => (
           <Table
@@ -163,7 +167,9 @@ export function ProductGates() {
               {
                 header: "Actions",
                 kind: "actions",
-                cell: (product) => <RoleAction needs="ADMIN" plain command={setGates(product)} subject={`the gates of ${product.id}`} />,
+                cell: (product) => (
+                  <RoleAction needs="ADMIN" plain command={setGates(product)} subject={`the gates of ${product.id}`} />
+                ),
               },
             ]}
           />

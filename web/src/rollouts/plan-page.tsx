@@ -79,7 +79,7 @@ export default function PlanPage() {
                 required
               />
               <Field name="sourceRunId" label="Source run" hint="Optional. The run whose change this is." />
-<Field name="commits" label="Commits" hint="Optional. The whole hashes of those that it carries." />
+              <Field name="commits" label="Commits" hint="Optional. The whole hashes of those that it carries." />
             </FieldRow>
           </Panel>
           <Panel title="Waves" tools={<Add onClick={waves.add}>Add a wave</Add>} padded>

@@ -14,10 +14,10 @@ import { Notice, State, toneOf } from "../ui/state";
 import { Paged } from "../ui/table";
 import { Copyable, Facts, Json } from "../ui/text";
 import { When } from "../ui/time";
-import { RolloutStanding, rolloutActions } from "./commands";
 import { Changes } from "./changes";
-import { Gates, GateVerdict } from "./gates";
+import { RolloutStanding, rolloutActions } from "./commands";
 import { EventRow, Events, useProgress } from "./events";
+import { Gates, GateVerdict } from "./gates";
 import { GuardDetail } from "./guard";
 import { Guards } from "./guards";
 import { Ladder, WaveDetail } from "./ladder";
@@ -92,7 +92,9 @@ export default function RolloutPage() {
       <Split aside={aside}>
         {rollout.gates?.length !== 0 && (
           <Panel title="Gates">
-            <Loaded part={part(answer, "rollout", "gates")}>{(gates) => <Gates gates={gates} rollout={rollout} />}</Loaded>
+            <Loaded part={part(answer, "rollout", "gates")}>
+              {(gates) => <Gates gates={gates} rollout={rollout} />}
+            </Loaded>
           </Panel>
         )}
         <Panel title="Waves">
