@@ -1,4 +1,4 @@
-# The gateway and the five subgraphs, two replicas each. See docs/operations.md.
+# The gateway and the subgraphs, two replicas each. See docs/operations.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
@@ -8,6 +8,7 @@ resources:
   - subgraphs/tools
   - subgraphs/pipelines
   - subgraphs/rollouts
+  - subgraphs/runs
   - ingress.yaml
 images:
   - name: rungraph

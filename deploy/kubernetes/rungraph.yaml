@@ -1,5 +1,6 @@
 listen: ":4000"
 admin_listen: ":9090"
+gateway_url: http://rungraph-gateway/graphql
 log:
   format: json
 server:

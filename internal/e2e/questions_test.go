@@ -28,6 +28,8 @@ var evidence = map[string]string{
 	"DrainImpact":        "workerPool.leases.nodes.*.project.id",
 	"ToolBlastRadius":    "tool.invocations.nodes.*.run.proposals.nodes.*.mergedCommit",
 	"ReleaseBlastRadius": "assetRelease.authoredProposals.nodes.*.run.rollouts.nodes.*.state",
+	"Gates":              "rollout.changes.*.proposal.repository",
+	"Carriers":           "madeByRelease.nodes.*.productId",
 	"Waiting":            "project.queued.nodes.*.queuePosition",
 	"DestructiveCalls":   "invocations.nodes.*.attempt.leases.nodes.*.grantedAt",
 	"Board":              "rollouts.nodes.*.sourceRun.proposals.nodes.*.pipelineRuns.nodes.*.state",

@@ -17,6 +17,7 @@ spec:
             - --url=tools=http://rungraph-tools/graphql
             - --url=pipelines=http://rungraph-pipelines/graphql
             - --url=rollouts=http://rungraph-rollouts/graphql
+            - --url=runs=http://rungraph-runs/graphql
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -105,7 +106,7 @@ func (a *Amount) UnmarshalText(text []byte) error {
 }
 
 // MarshalYAML writes it with no quotes.
-func (a Amount) MarshalYAML() ([]byte, error) { return []byte(a), nil }
+func (a Amount) MarshalYAML() ([]byte, error) { return []byte(cmp.Or(a, "null")), nil }
 
 // Kind is a pool's kind, Breach what a guard does, and Gate a gate.
 type (

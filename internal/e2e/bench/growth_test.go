@@ -13,6 +13,8 @@ import (
 	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 )
 
+const runsPage = `{ runs(first: 50) { nodes { id title state startedAt project { id } agentRelease { id } cost { totalUsd } } } }`
+
 // history is a server on a history of one length.
 type history struct {
 	contender
@@ -41,12 +43,12 @@ func BenchmarkGrowth(b *testing.B) {
 
 	table := newTable(b, "on "+string(dbtest.Dialect()), "question\truns\tms\tbytes\tstep\tstep, at equal size\tpeak MB")
 	defer table.flush()
-	for _, question := range rig.Queries {
+	for _, question := range append([]string{"a page of runs"}, rig.Queries...) {
 		const turns = 201
 		times, sizes := make([][turns]float64, len(histories)), make([]float64, len(histories))
 		for turn := range turns {
 			for i, h := range histories {
-				r, start := newRequest(h.token, rig.Question(question), h.variables), time.Now()
+				r, start := newRequest(h.token, cmp.Or(rig.Question(question), runsPage), h.variables), time.Now()
 				answer, err := post(h.url, r.token, r.body)
 				if times[i][turn] = time.Since(start).Seconds() * 1000; turn == 0 {
 					answer, _ = h.ask(b, r)

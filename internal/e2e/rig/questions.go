@@ -8,7 +8,7 @@ import (
 )
 
 // Queries names the questions that are not subscriptions.
-var Queries = []string{"Lineage", "DrainImpact", "ToolBlastRadius", "ReleaseBlastRadius", "Waiting", "DestructiveCalls", "Board"}
+var Queries = []string{"Lineage", "DrainImpact", "ToolBlastRadius", "ReleaseBlastRadius", "Gates", "Carriers", "Waiting", "DestructiveCalls", "Board"}
 
 // Question returns one operation of graph.Questions, as it is written there.
 func Question(name string) string {
@@ -30,11 +30,12 @@ func QuestionVariables(do func(string, gqltest.Vars) *gqltest.Response) gqltest.
 		leases(filter: {states: [PENDING]}, first: 1) { nodes { poolId project { id } } } }`, nil).OK()
 	const run = "rollouts.nodes.0.sourceRun."
 	return gqltest.Vars{
-		"rollout": r.Text("rollouts.nodes.0.id"),
-		"toolId":  r.Text(run + "invocations.nodes.0.toolId"),
-		"version": r.Text(run + "invocations.nodes.0.toolVersion"),
-		"release": r.Text(run + "proposals.nodes.0.agentRelease.id"),
-		"pool":    r.Text("leases.nodes.0.poolId"),
-		"project": r.Text("leases.nodes.0.project.id"),
+		"rollout":       r.Text("rollouts.nodes.0.id"),
+		"toolId":        r.Text(run + "invocations.nodes.0.toolId"),
+		"version":       r.Text(run + "invocations.nodes.0.toolVersion"),
+		"toolAtVersion": r.Text(run+"invocations.nodes.0.toolId") + "@" + r.Text(run+"invocations.nodes.0.toolVersion"),
+		"release":       r.Text(run + "proposals.nodes.0.agentRelease.id"),
+		"pool":          r.Text("leases.nodes.0.poolId"),
+		"project":       r.Text("leases.nodes.0.project.id"),
 	}
 }

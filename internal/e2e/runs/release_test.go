@@ -1,6 +1,8 @@
 package runs_test
 
 import (
+	"net/http/httptest"
+	"net/http"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -195,6 +197,8 @@ func TestEvidenceVerifiesAndOutlastsItsLineage(t *testing.T) {
 	if err != nil {
 		t.Log("cosign is not installed")
 	}
+	deadEnd := httptest.NewServer(http.NotFoundHandler()) // cosign needs no network, and gets none
+	defer deadEnd.Close()
 	for files, verifies := range map[[2]string]bool{{file, key}: true, {forged, key}: false, {file, foreignKey}: false} {
 		if _, stderr, err := s.rig.Try("evidence", "verify", files[0], "--key", files[1]); (err == nil) != verifies {
 			t.Errorf("%v: %v %s", files, err, stderr)
@@ -202,7 +206,7 @@ func TestEvidenceVerifiesAndOutlastsItsLineage(t *testing.T) {
 		if cosign != "" {
 			check := exec.CommandContext(t.Context(), cosign, "verify-blob-attestation", "--key", files[1], "--signature", files[0], "--type", "urn:rungraph:rollout:v1",
 				"--insecure-ignore-tlog", "--offline", s.rig.File("target", "r@2"))
-			check.Env = append(os.Environ(), "HOME="+t.TempDir(), "HTTPS_PROXY=http://127.0.0.1:1")
+			check.Env = append(os.Environ(), "HOME="+t.TempDir(), "HTTPS_PROXY="+deadEnd.URL)
 			if output, err := check.CombinedOutput(); (err == nil) != verifies {
 				t.Errorf("cosign on %v: %v %s", files, err, output)
 			}

@@ -54,6 +54,8 @@ type reader struct {
 	owner rig.Client
 	links []tour.Link
 	tries int
+	// named holds the values, by argument, that name something of the owner's which the listed objects do not show.
+	named map[string]string
 }
 
 func (s *sweep) reader(t *testing.T) *reader {
@@ -69,12 +71,24 @@ func (s *sweep) reads(t *testing.T) {
 			player.Play(line)
 		}
 	})
+	r.learnNames()
 	for _, l := range r.links {
 		r.follow(l)
 	}
 	r.feeds()
 	r.checkNothingEscapes()
 	t.Logf("%d links, %d queries", len(r.links), r.tries)
+}
+
+func (r *reader) learnNames() {
+	found := r.owner.Do(`{ rollouts(filter: {states: [HALTED]}, first: 1000) { nodes { changes {
+		commit proposal { agentRelease { id } } run { invocations(filter: {states: [SUCCEEDED]}, first: 1) { nodes { toolId toolVersion } } } } } } }`, nil).OK()
+	first := func(path string) string { return found.Texts("rollouts.nodes.*.changes.*." + path)[0] }
+	r.named = map[string]string{
+		"commits":       fmt.Sprintf("[%q]", first("commit")),
+		"madeByRelease": fmt.Sprintf("%q", first("proposal.agentRelease.id")),
+		"madeWithTool":  fmt.Sprintf("%q", first("run.invocations.nodes.*.toolId")+"@"+first("run.invocations.nodes.*.toolVersion")),
+	}
 }
 
 // checkNothingEscapes looks for what the schema has beyond links and leaves without arguments.
@@ -235,11 +249,12 @@ func (r *reader) follow(l tour.Link) {
 	var required []string
 	for _, argument := range l.Field.Arguments {
 		if argument.Type.NonNull && argument.DefaultValue == nil {
-			if given[argument.Type.Name()] == "" {
+			values := r.givenFor(argument.Name, argument.Type)
+			if len(values) == 0 {
 				r.t.Errorf("the sweep has no way to try %s(%s)", l, argument.Name)
 				return
 			}
-			required = append(required, argument.Name+": "+given[argument.Type.Name()])
+			required = append(required, argument.Name+": "+values[0])
 		}
 	}
 	r.try(l.String(), l.InParents(r.runs, r.field(l, required...)))
@@ -298,12 +313,12 @@ func (r *reader) tryArgument(l tour.Link, argument *ast.ArgumentDefinition, pare
 			})
 		}
 	default:
-		try(argument.Name, func(object) []string { return givenFor(argument.Name, argument.Type) })
+		try(argument.Name, func(object) []string { return r.givenFor(argument.Name, argument.Type) })
 	}
 }
 
-func givenFor(name string, of *ast.Type) []string {
-	return slices.DeleteFunc([]string{given[name], given[of.Name()]}, func(value string) bool { return value == "" })
+func (r *reader) givenFor(name string, of *ast.Type) []string {
+	return slices.DeleteFunc([]string{r.named[name], given[name], given[of.Name()]}, func(value string) bool { return value == "" })
 }
 
 // filterValues returns values that may match one of the objects.
@@ -328,7 +343,7 @@ func (r *reader) filterValues(filter *ast.FieldDefinition, objects []object) []s
 			return []string{value}
 		}
 	}
-	return givenFor(filter.Name, filter.Type)
+	return r.givenFor(filter.Name, filter.Type)
 }
 
 // valueOf returns, as a literal, what an object has for a filter: a field of its own, or the id of a link.

@@ -138,8 +138,15 @@ func tablesOf(t *testing.T, r *rig.Rig, service string) tables {
 // settling lists the columns that change by themselves a moment after a request, as the heads of the feeds do.
 var settling = []string{"Position", "RefusedRequests", "LastRefusedAt"}
 
-// dump returns a tenant's rows, one a line.
+// dump returns a tenant's rows, one a line, once the work that its own rollouts have asked for is done.
 func (all tables) dump(tenant string) (lines []string) {
+	if slices.Contains(all.names, "RolloutDossiers") {
+		rig.Eventually(all.t, "the rollouts are filed", func() bool {
+			var due int
+			err := all.db.QueryRow(fmt.Sprintf(`SELECT COUNT(*) FROM "RolloutDossiers" WHERE "TenantId" = '%s' AND "DueAt" IS NOT NULL`, tenant)).Scan(&due)
+			return err == nil && due == 0
+		})
+	}
 	for _, name := range all.names {
 		if strings.HasSuffix(name, "Feeds") {
 			continue

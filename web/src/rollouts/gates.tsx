@@ -1,3 +1,4 @@
+import type { ComponentProps } from "react";
 import { command } from "../api/command";
 import { type FragmentOf, graphql, Refusal, type Schema } from "../api/graphql";
 import { part } from "../api/part";
@@ -9,7 +10,6 @@ import { Empty, Loaded, Panel } from "../ui/panel";
 import { Ref } from "../ui/refs";
 import { Status } from "../ui/state";
 import { byId, Table } from "../ui/table";
-import type { Standing } from "./commands";
 
 export const GateVerdict = graphql(`
   fragment GateVerdict on RolloutGate {
@@ -85,7 +85,9 @@ export function GateList({ gates }: { gates: readonly Gate[] }) {
   ));
 }
 
-export function Gates({ gates, rollout }: { gates: readonly Gate[]; rollout: Standing }) {
+type Gated = { id: string; productId: string; availableActions: ComponentProps<typeof RowActions>["available"] };
+
+export function Gates({ gates, rollout }: { gates: readonly Gate[]; rollout: Gated }) {
   const override = (gate: Gate) => (
     <RowActions
       available={rollout.availableActions}

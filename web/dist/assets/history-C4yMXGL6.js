@@ -1,4 +1,0 @@
-import{Dn as e,Mt as t,Tn as n,Vn as r,hn as i,on as a,ot as o,ut as s,x as c,zn as l}from"./dashboard-Bu6-HwOq.js";import{a as u}from"./preload-helper-BIIfyhQC.js";var d=u(),f=r(`fragment HistoryPage on HistoryEntryConnection {
-    nodes { id at actor action toState reason detail }
-    pageInfo { ...More }
-  }`,[l]);function p({part:r}){return d.jsx(s,{title:`History`,children:d.jsx(c,{part:r,cursor:`history`,empty:d.jsx(o,{title:`No history`,children:`Changes that another application made are not recorded here.`}),children:r=>d.jsx(`ol`,{className:`feed`,children:r.map(r=>d.jsxs(`li`,{children:[d.jsxs(`div`,{className:`feed-head`,children:[r.toState?d.jsx(a,{of:r.toState}):d.jsx(`strong`,{children:i(r.action)}),d.jsxs(`span`,{className:`muted`,title:r.actor,children:[`by `,r.actor.split(`:`).map(e).join(`:`)]}),d.jsx(t,{at:r.at})]}),r.detail&&d.jsx(`p`,{children:n(r.detail)}),r.reason&&d.jsx(`blockquote`,{children:r.reason})]},r.id))})})})}export{f as n,p as t};

@@ -1,1 +1,0 @@
-import{At as e,S as t,kt as n,ot as r,ut as i}from"./dashboard-Bu6-HwOq.js";import{a}from"./preload-helper-BIIfyhQC.js";var o=a();function s({part:a}){return o.jsx(i,{title:`Queue`,note:`Oldest first`,children:o.jsx(t,{part:a,cursor:`queue`,columns:n,keyOf:e,empty:o.jsx(r,{icon:`good`,title:`Nothing is waiting`})})})}export{s as t};

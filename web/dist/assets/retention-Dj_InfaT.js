@@ -1,5 +1,0 @@
-import{A as e,Pn as t,Vn as n,_n as r,fn as i,ot as a,pn as o}from"./dashboard-Bu6-HwOq.js";import{a as s}from"./preload-helper-BIIfyhQC.js";var c=s(),l=n(`
-  query Retention {
-    retention { leaseDays placementDays invocationYears proposalYears pipelineRunYears webhookDeliveryDays }
-  }
-`);function u(e){let{data:n}=t(l,{},{pause:!e,everyMs:r}),a=e&&n?.retention?.[e];if(!a)return null;let[s,c]=e.endsWith(`Years`)?[`year`,365*o]:[`day`,o];return{text:i(a,s),covers:e=>e>Date.now()-a*c}}function d({period:e}){let t=u(e);return t&&`They are kept for ${t.text}.`}function f({noun:t,period:n,children:r}){let{params:i,during:o}=e(),s=u(n);return s&&o?.to&&!s.covers(Date.parse(o.to))?c.jsxs(a,{icon:`archive`,title:`Older than retention`,children:[`There may have been `,t,` on that day, but they are kept for `,s.text,`.`]}):Object.keys(i).length>0?c.jsxs(a,{icon:`search`,title:`No ${t} match`,children:[`Try fewer filters. `,c.jsx(d,{period:n})]}):c.jsxs(a,{title:`No ${t}`,children:[r,` `,c.jsx(d,{period:n})]})}export{f as n,u as r,d as t};
