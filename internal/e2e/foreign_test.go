@@ -18,7 +18,7 @@ var (
 
 	foreignVariables = vars{
 		"rollout": "00000000-0000-4000-8000-0000000000f1", "pool": "default", "project": "checkout",
-		"toolId": "repo/delete_branch", "version": "1.0", "release": "agent@2",
+		"toolId": "repo/delete_branch", "version": "1.0", "toolAtVersion": "repo/delete_branch@1.0", "release": "agent@2",
 	}
 )
 

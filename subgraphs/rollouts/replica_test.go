@@ -72,7 +72,7 @@ func TestTheBackgroundWritesOnlyWhatIsDue(t *testing.T) {
 		waiting = append(waiting, f.running(vars{"productId": fmt.Sprint("p", i), "waves": waves(5, "a")}).healthy("a").id)
 	}
 	due := f.running(vars{"waves": waves(1, "a")}).healthy("a")
-	f.RunWork() // takes the lineage of each
+	f.RunOnce() // takes the lineage of each
 	f.Clock.Advance(time.Minute)
 	for _, statement := range f.Statements(func() {
 		f.RunWork()

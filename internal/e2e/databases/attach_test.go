@@ -24,7 +24,7 @@ const foreignRollout = "00000000-0000-4000-8000-0000000000f1"
 
 var foreignVariables = gqltest.Vars{
 	"rollout": foreignRollout, "pool": "default", "project": "checkout",
-	"toolId": "repo/delete_branch", "version": "1.0", "release": "agent@2",
+	"toolId": "repo/delete_branch", "version": "1.0", "toolAtVersion": "repo/delete_branch@1.0", "release": "agent@2",
 }
 
 func readFile(t *testing.T, path string) string {

@@ -66,12 +66,6 @@ func (l *statementLog) asSQLServer(service, statement string) {
 	}
 }
 
-func (l *statementLog) has(service, part string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.ContainsFunc(slices.Collect(maps.Keys(l.shapes[service])), func(shape string) bool { return strings.Contains(shape, part) })
-}
-
 var guids = regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f-]{27}`)
 
 func (l *statementLog) sent(statement string) {

@@ -1,9 +1,9 @@
 package databases_test
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
+	"github.com/rungraph/rungraph/internal/service/job"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 	"slices"
 	"strings"
 	"testing"
@@ -38,6 +38,7 @@ func runWorkload(t *testing.T, url string, runs int, log *statementLog) {
 	}
 	w.command()
 	w.readFeeds()
+	w.outlastAnOutage(url)
 	checkPlans(t, url, log.sortedSeeks())
 
 	attached := workload{openProduct(t, url, true, log), log}
@@ -114,18 +115,33 @@ func (w workload) Query(query string) *gqltest.Response { return w.Do(query, nil
 
 func (w workload) Skip(d time.Duration) { w.skipped.Add(int64(d)) }
 
-// polls holds a part of each statement by which a service looks for work.
-var polls = map[string][]string{"rollouts": {`"DueAt" <`, `"ReadAt" <`}}
-
-// Work has only the goal to reach, however long it runs, since the clock stands still.
+// Work runs the service's jobs in turn, and not side by side, so that they send the same statements each time.
 func (w workload) Work(service, goal string, reached func() bool) {
-	defer background(func(ctx context.Context) {
-		w.instances[service].Work(ctx, w.dbs[service], slog.New(slog.NewTextHandler(w.t.Output(), nil)))
-	})()
-	for _, poll := range polls[service] {
-		rig.Eventually(w.t, service+" polls", func() bool { return w.log.has(service, poll) })
+	rig.Eventually(w.t, goal, func() bool {
+		w.runJobs(service, func(j job.Job) bool { return j.Name != job.PulseName })
+		return reached()
+	})
+}
+
+func (w workload) runJobs(service string, which func(job.Job) bool) {
+	for _, j := range w.instances[service].Jobs {
+		if which(j) {
+			if err := j.Once(w.t.Context()); err != nil {
+				w.t.Fatal(err)
+			}
+		}
 	}
-	rig.Eventually(w.t, goal, reached)
+}
+
+// outlastAnOutage has each service note a beat, and then find it an hour old.
+func (w workload) outlastAnOutage(url string) {
+	w.log.during(mayScan("making up for an outage"))
+	isPulse := func(j job.Job) bool { return j.Name == job.PulseName }
+	for service := range w.dbs {
+		w.runJobs(service, isPulse)
+		dbtest.Exec(w.t, url, fmt.Sprintf(`UPDATE "%sJobs" SET "Until" = '%s'`, strings.ToUpper(service[:1])+service[1:], time.Now().Add(-time.Hour).UTC().Format("2006-01-02T15:04:05.000000Z")))
+		w.runJobs(service, isPulse)
+	}
 }
 
 // maintain does what `check` and `purge` do, once everything is past its period.

@@ -1,11 +1,11 @@
 package runs_test
 
 import (
-	"net/http/httptest"
-	"net/http"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"slices"

@@ -55,7 +55,7 @@ type reader struct {
 	links []tour.Link
 	tries int
 	// named holds the values, by argument, that name something of the owner's which the listed objects do not show.
-	named map[string]string
+	named map[string][]string
 }
 
 func (s *sweep) reader(t *testing.T) *reader {
@@ -84,10 +84,10 @@ func (r *reader) learnNames() {
 	found := r.owner.Do(`{ rollouts(filter: {states: [HALTED]}, first: 1000) { nodes { changes {
 		commit proposal { agentRelease { id } } run { invocations(filter: {states: [SUCCEEDED]}, first: 1) { nodes { toolId toolVersion } } } } } } }`, nil).OK()
 	first := func(path string) string { return found.Texts("rollouts.nodes.*.changes.*." + path)[0] }
-	r.named = map[string]string{
-		"commits":       fmt.Sprintf("[%q]", first("commit")),
-		"madeByRelease": fmt.Sprintf("%q", first("proposal.agentRelease.id")),
-		"madeWithTool":  fmt.Sprintf("%q", first("run.invocations.nodes.*.toolId")+"@"+first("run.invocations.nodes.*.toolVersion")),
+	r.named = map[string][]string{
+		"commits":       {fmt.Sprintf("[%q]", first("commit"))},
+		"madeByRelease": {fmt.Sprintf("%q", first("proposal.agentRelease.id")), `"agent@1"`},
+		"madeWithTool":  {fmt.Sprintf("%q", first("run.invocations.nodes.*.toolId")+"@"+first("run.invocations.nodes.*.toolVersion"))},
 	}
 }
 
@@ -202,7 +202,7 @@ func (r *reader) objects(of string) []object {
 // isByKey holds for a link whose arguments are fields of the object that it finds.
 func isByKey(l tour.Link) bool {
 	return len(l.Field.Arguments) > 0 && !slices.ContainsFunc(l.Field.Arguments, func(argument *ast.ArgumentDefinition) bool {
-		return !argument.Type.NonNull || l.Target().Fields.ForName(argument.Name) == nil
+		return !argument.Type.NonNull || argument.Type.Elem != nil || l.Target().Fields.ForName(argument.Name) == nil
 	})
 }
 
@@ -318,7 +318,7 @@ func (r *reader) tryArgument(l tour.Link, argument *ast.ArgumentDefinition, pare
 }
 
 func (r *reader) givenFor(name string, of *ast.Type) []string {
-	return slices.DeleteFunc([]string{r.named[name], given[name], given[of.Name()]}, func(value string) bool { return value == "" })
+	return slices.DeleteFunc(append([]string{given[name], given[of.Name()]}, r.named[name]...), func(value string) bool { return value == "" })
 }
 
 // filterValues returns values that may match one of the objects.

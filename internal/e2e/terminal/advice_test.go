@@ -39,10 +39,10 @@ func TestEachCommandSaysWhatToDoNext(t *testing.T) {
 func TestUsersTextCannotSteerTheTerminal(t *testing.T) {
 	d := open(t)
 	text := "a\u009b2J\u202eb"
-	d.exits(1, `rungraph run --project shop --title '`+text+`' sh -c 'rungraph stop --reason "$(printf "x\033[2J\nrun 1")" $RUNGRAPH_RUN_ID; sleep 600' 2>log`)
+	d.exits(1, `rungraph run --project shop --title '`+text+`' sh -c 'rungraph stop --reason "$(printf "x\033[2J\nrun x")" $RUNGRAPH_RUN_ID; sleep 600' 2>log`)
 	id := d.lists("runs", "stopped")
 	output := d.read("log") + d.sh("rungraph list runs; rungraph list runs --json; rungraph show "+id+"; rungraph show --json "+id) + d.exits(1, "rungraph watch "+id)
-	if strings.ContainsAny(output, "\x1b\u009b\u202e") || strings.Contains(output, "\nrun 1") {
+	if strings.ContainsAny(output, "\x1b\u009b\u202e") || strings.Contains(output, "\nrun x") {
 		t.Errorf("%q", output)
 	}
 	d.says(output, `a\u009b2J\u202eb`, `x\u001b[2J`)

@@ -3,6 +3,7 @@
 package tour
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,12 @@ type Link struct {
 	Field  *ast.FieldDefinition
 	// path opens the parent's selection. Its lists take $first rows.
 	path string
+}
+
+// betterPaths leads to a type, or to one of its links, where the shortest way finds too few of its objects.
+var betterPaths = map[string]string{
+	"RolloutProduct":   "rollouts(first: $first) { nodes { product { ",
+	"RunGroup.project": "runReport { projects { ",
 }
 
 // Links returns every link that a query can reach. A parent is found through lists where it can be,
@@ -42,7 +49,7 @@ func Links(schema *ast.Schema) []Link {
 			if strings.HasPrefix(field.Name, "__") || schema.Types[field.Type.Name()].IsLeafType() || IsFeed(field) {
 				continue
 			}
-			l := Link{schema, parent, field, paths[parent.Name]}
+			l := Link{schema, parent, field, cmp.Or(betterPaths[parent.Name+"."+field.Name], betterPaths[parent.Name], paths[parent.Name])}
 			if all = append(all, l); len(l.required()) > 0 {
 				byID = append(byID, l)
 			} else {
@@ -146,6 +153,7 @@ const absentID = `"ffffffff-ffff-4fff-8fff-ffffffffffff"`
 
 // namedSamples are for the arguments and types that absentID does not suit.
 var namedSamples = map[string][]string{
+	"commits":        {`["4444444444444444444444444444444444444444"]`},
 	"commit":         {`"abcdef1"`},
 	"pullRequest":    {`"acme/checkout#999999"`, `"https://github.com/acme/checkout/pull/999999"`},
 	"version":        {`"9.9"`},

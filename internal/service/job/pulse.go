@@ -11,16 +11,18 @@ const (
 	beatEvery = time.Second
 	// Outage is the shortest time without a commit that counts as one.
 	Outage = 3 * time.Second
-	// pulseName is the claim whose Until is the last beat.
-	pulseName = "pulse"
+	// PulseName is the name of a Pulse.
+	PulseName = "noticing outages"
+	// lastBeat is the claim whose Until is the last beat.
+	lastBeat = "pulse"
 )
 
 // Pulse is the job that notices time in which no replica of the service could commit, because none ran or the
 // database was away. It then calls amend, perhaps more than once, and until that has succeeded store.Scope.Watched
 // stands still. It goes by the machine's clock, since a database's own clock is only ever moved by a test.
 func Pulse(db *store.DB, amend func(ctx context.Context, since time.Time) error) Job {
-	return Job{Name: "noticing outages", Every: beatEvery / 2, AtStart: true, Due: Always(func(ctx context.Context) error {
-		last, err := store.Get[claim](ctx, db.Tenant(store.NoTenant), pulseName)
+	return Job{Name: PulseName, Every: beatEvery / 2, AtStart: true, Due: Always(func(ctx context.Context) error {
+		last, err := store.Get[claim](ctx, db.Tenant(store.NoTenant), lastBeat)
 		if err != nil {
 			return err
 		}
@@ -39,9 +41,9 @@ func Pulse(db *store.DB, amend func(ctx context.Context, since time.Time) error)
 			}
 			now = time.Now()
 		}
-		beat := &claim{Name: pulseName, Until: now.UTC().Truncate(time.Microsecond)}
+		beat := &claim{Name: lastBeat, Until: now.UTC().Truncate(time.Microsecond)}
 		err = db.Write(ctx, store.NoTenant, func(tx *store.Tx) error {
-			stored, err := store.LockRow[claim](ctx, tx, pulseName)
+			stored, err := store.LockRow[claim](ctx, tx, lastBeat)
 			if err != nil || (stored != nil && stored.Until.After(now)) {
 				return err
 			}

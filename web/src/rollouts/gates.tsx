@@ -9,7 +9,7 @@ import { Field } from "../ui/form";
 import { Empty, Loaded, Panel } from "../ui/panel";
 import { Ref } from "../ui/refs";
 import { Status } from "../ui/state";
-import { byId, Table } from "../ui/table";
+import { Table } from "../ui/table";
 
 export const GateVerdict = graphql(`
   fragment GateVerdict on RolloutGate {
@@ -161,10 +161,10 @@ export function ProductGates() {
         {(rows) => (
           <Table
             rows={rows}
-            keyOf={byId}
+            keyOf={({ id }) => id}
             empty={<Empty title="No product has gates" />}
             columns={[
-              { header: "Product", cell: byId },
+              { header: "Product", cell: ({ id }) => id },
               { header: "Gates", kind: "prose", cell: ({ gates }) => gates?.map(words).join(", ") },
               {
                 header: "Actions",

@@ -62,6 +62,7 @@ type RunUsageInput struct {
 	IdempotencyKey, Model     string
 	InputTokens, OutputTokens *int
 	CostUsd                   decimal.Decimal
+	Reason                    *string
 }
 
 // Usage checks the input, and returns its row without its run and time.

@@ -71,7 +71,7 @@ type EntityResolver interface {
 }
 type MutationResolver interface {
 	RunStart(ctx context.Context, input domain.RunStartInput) (*RunStartPayload, error)
-	RunHeartbeat(ctx context.Context, id string, ttlSeconds *int) (*RunPayload, error)
+	RunHeartbeat(ctx context.Context, id string, ttlSeconds *int, reason *string) (*RunPayload, error)
 	RunFinish(ctx context.Context, id string, outcome domain.RunOutcome, reason *string) (*RunPayload, error)
 	RunStop(ctx context.Context, id string, reason *string) (*RunPayload, error)
 	RunUsageReport(ctx context.Context, id string, input domain.RunUsageInput) (*RunPayload, error)
@@ -457,6 +457,8 @@ type Mutation {
     id: ID!
     "How long the next may take: 60 seconds by default, and a day at most."
     ttlSeconds: Int
+    "Why, for the history, should it change the run's state."
+    reason: String
   ): RunPayload @needs(roles: [AGENT])
   "Records how a run ended. One that was stopped stays so."
   runFinish(
@@ -523,6 +525,8 @@ input RunUsageInput {
   outputTokens: Int
   "The cost, in US dollars. It is rounded to twelve decimal places."
   costUsd: Decimal!
+  "Why, for the history."
+  reason: String
 }
 
 "The answer to a command on a run."
@@ -1427,6 +1431,14 @@ func (ec *executionContext) field_Mutation_runHeartbeat_args(ctx context.Context
 		return nil, err
 	}
 	args["ttlSeconds"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg2
 	return args, nil
 }
 
@@ -2826,7 +2838,7 @@ func (ec *executionContext) _Mutation_runHeartbeat(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RunHeartbeat(ctx, fc.Args["id"].(string), fc.Args["ttlSeconds"].(*int))
+			return ec.Resolvers.Mutation().RunHeartbeat(ctx, fc.Args["id"].(string), fc.Args["ttlSeconds"].(*int), fc.Args["reason"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *RunPayload) graphql.Marshaler {
@@ -6830,7 +6842,7 @@ func (ec *executionContext) unmarshalInputRunUsageInput(ctx context.Context, obj
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"idempotencyKey", "model", "inputTokens", "outputTokens", "costUsd"}
+	fieldsInOrder := [...]string{"idempotencyKey", "model", "inputTokens", "outputTokens", "costUsd", "reason"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -6872,6 +6884,13 @@ func (ec *executionContext) unmarshalInputRunUsageInput(ctx context.Context, obj
 				return it, err
 			}
 			it.CostUsd = data
+		case "reason":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reason = data
 		}
 	}
 	return it, nil

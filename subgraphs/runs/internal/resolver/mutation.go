@@ -42,7 +42,7 @@ func (m mutation) RunStart(ctx context.Context, input domain.RunStartInput) (*gq
 	return started, err
 }
 
-func (m mutation) RunHeartbeat(ctx context.Context, id string, ttlSeconds *int) (*gql.RunPayload, error) {
+func (m mutation) RunHeartbeat(ctx context.Context, id string, ttlSeconds *int, _ *string) (*gql.RunPayload, error) {
 	return payload(m.repo.Beat(ctx, id, ttlSeconds))
 }
 

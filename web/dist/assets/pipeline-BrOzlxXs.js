@@ -1,0 +1,10 @@
+import{An as e,Ft as t,Ht as n,It as r,Jt as i,Kn as a,Kt as o,Lt as s,Nn as c,Ut as l,Wn as u,fn as d,gt as f,ht as p,ln as m,qt as h,un as g,zt as _}from"./dashboard-DkS8NQJ4.js";import{a as v}from"./preload-helper-BIIfyhQC.js";var y=v(),b=a(`
+  fragment PipelineDetail on PipelineRun {
+    id definitionRef externalRunRef repository branch commit url state startedAt completedAt
+    stages { key name state startedAt completedAt url }
+    results { kind passed }
+  }
+`),x=a(`fragment PipelinePage on PipelineRunConnection {
+    nodes { id definitionRef commit state startedAt completedAt results { kind passed } proposal { ...ProposalChip } }
+    pageInfo { ...More }
+  }`,[p,u]);function S({definitionRef:e}){return e.replace(/^\.github\/workflows\//,``)}var C=[{header:`Pipeline`,cell:t=>y.jsx(i,{below:y.jsx(`code`,{children:e(t.commit)}),children:y.jsx(_,{kind:`pipelineRun`,id:t.id,children:S(t)||void 0})})},{header:`State`,cell:({state:e})=>y.jsx(m,{of:e})},{header:`Results`,cell:({results:e})=>y.jsx(w,{of:e})},{header:`Proposal`,cell:({proposal:e})=>y.jsx(f,{of:e?[{...e,mergedCommit:null}]:[]})},{header:`Started`,kind:`figure`,cell:({startedAt:e})=>y.jsx(t,{at:e})},{header:`Took`,kind:`figure`,cell:({startedAt:e,completedAt:t})=>y.jsx(r,{from:e,to:t})}];function w({of:e}){if(!e?.length)return y.jsx(o,{});let t=e.filter(({passed:e})=>!e).map(({kind:e})=>c(e));return t.length>0?y.jsxs(g,{tone:`bad`,children:[t.join(`, `),` failed`]}):`${e.length} passed`}function T({pipeline:t}){let r=t.stages?.filter(({state:e})=>d(e)===`bad`)??[];return y.jsx(l,{of:{Results:y.jsx(w,{of:t.results}),"Failed stages":r.map(({name:e})=>e).join(`, `)||null,"At the provider":y.jsx(h,{to:t.url,children:t.externalRunRef}),Definition:y.jsx(`code`,{children:t.definitionRef}),Repository:t.repository,Branch:t.branch&&y.jsx(`code`,{children:t.branch}),Commit:t.commit?y.jsx(n,{text:t.commit,shown:e(t.commit)}):null,Started:y.jsx(s,{at:t.startedAt}),Ended:t.completedAt&&y.jsx(s,{at:t.completedAt}),Id:y.jsx(n,{text:t.id})}})}export{S as a,C as i,T as n,x as r,b as t};

@@ -1,0 +1,10 @@
+import{Ft as e,Hn as t,Jt as n,Kn as r,Kt as i,R as a,Rn as o,S as s,Wn as c,at as l,ct as u,et as d,jn as f,ln as p,rt as m,z as h,zt as g}from"./dashboard-DkS8NQJ4.js";import{i as _,n as v,r as y,t as b}from"./filters-D4QtAuwg.js";import{n as x}from"./retention-BysciG3y.js";import{a as S,n as C,r as w,s as T,t as E}from"./run-D_S4LAmh.js";import{a as D}from"./preload-helper-BIIfyhQC.js";var O=D(),k=r(`query Runs($filter: RunFilter, $after: String) {
+    runs(filter: $filter, first: 50, after: $after) {
+      nodes {
+        ...RunRow
+        proposals(first: 1) { nodes { id title state } }
+        rollouts(first: 2) { nodes { ...RolloutChip } }
+      }
+      pageInfo { ...More }
+    }
+  }`,[C,a,c]),A=[{header:`Run`,kind:`prose`,cell:({id:e,title:t,proposals:r})=>{let i=t??r?.nodes[0]?.title;return O.jsx(n,{below:i&&O.jsx(`code`,{children:f(e)}),children:O.jsx(g,{kind:`run`,id:e,children:i})})}},{header:`State`,cell:({state:e})=>O.jsx(w,{of:e})},{header:`Project`,cell:({project:e,agentRelease:t})=>O.jsx(n,{below:t?.id,children:O.jsx(g,{kind:`project`,id:e?.id})})},{header:`Change`,cell:({proposals:e})=>e?.nodes[0]?O.jsx(p,{of:e.nodes[0].state}):O.jsx(i,{})},{header:`Rollout`,cell:({rollouts:e})=>O.jsx(h,{of:e?.nodes})},{header:`Cost`,kind:`figure`,cell:({cost:e})=>O.jsx(E,{usd:e?.totalUsd,unpriced:e?.unpricedSeconds})},{header:`Began`,kind:`figure`,cell:({startedAt:t})=>O.jsx(e,{at:t})}];function j(){let{params:e,during:n}=u(),{project:r,release:i,id:a,after:c}=e,f={states:l(e.state,S),projectId:r,agentReleaseId:i,idMatch:a,during:n},p=o(k,{filter:f,after:c}),h=O.jsxs(x,{noun:`runs`,children:[`Start one with `,O.jsx(`code`,{children:`rungraph run`}),`. A run is also listed once any service hears of it.`]});return O.jsxs(s,{...T,asked:[p],children:[O.jsxs(y,{children:[O.jsx(b,{name:`state`,label:`State`,of:S}),O.jsx(v,{}),O.jsx(_,{name:`project`,label:`Project`}),O.jsx(_,{name:`release`,label:`Agent release`}),O.jsx(_,{name:`id`,label:`Part of an id`})]}),O.jsx(`div`,{className:`panel`,children:O.jsx(d,{part:t(p,`runs`),columns:A,keyOf:m,empty:h})})]})}export{j as default};
