@@ -54,8 +54,10 @@ func newPlanner(t *testing.T, db *sql.DB) planner {
 
 // excuses gives the reason why a statement with that text may have the plan that it has.
 var excuses = map[string]string{
-	`likelihood("State" IN (3, 4, 5, 8), 0.5) AND "ProductId" =`: "a product has at most one rollout in these states",
-	`WorkerPool.leases(filter: {poolId:`:                         "SQLite sorts a pool's leases if the filter names the pool again",
+	`"Listed" = TRUE AND "RunId" =`:                               "the seeded changes fill so few pages that PostgreSQL takes any index; SQLite's plan shows that there is one by run",
+	`FROM "CapacityDays" WHERE ("TenantId" = 'acme' AND "Day" >=`: "a report reads a row for each day and project that it shows",
+	`likelihood("State" IN (3, 4, 5, 8), 0.5) AND "ProductId" =`:  "a product has at most one rollout in these states",
+	`WorkerPool.leases(filter: {poolId:`:                          "SQLite sorts a pool's leases if the filter names the pool again",
 }
 
 func excused(statement sentStatement) bool {

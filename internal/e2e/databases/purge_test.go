@@ -85,8 +85,11 @@ func (r retention) due(table string, of row) (due, hasPeriod bool) {
 var ids = map[string][]string{
 	"CapacityLeases": {"LeaseId"}, "PlacementDecisions": {"PlacementId"}, "ToolInvocations": {"InvocationId", "PolicyDecisionId", "SandboxLeaseId"},
 	"PipelineRuns": {"PipelineRunId"}, "ChangeProposals": {"ProposalId"}, "WebhookDeliveries": {"DeliveryId"},
-	"WebhookEndpoints": {"EndpointId"}, "Rollouts": {"RolloutId"}, "RolloutProductRetirements": {"ProductId"},
+	"WebhookEndpoints": {"EndpointId"}, "Rollouts": {"RolloutId"}, "RolloutProductRetirements": {"ProductId"}, "Runs": {"RunId"},
 }
+
+// belongsBy gives the one column that ties a table's rows to their object, where they name others that they outlast.
+var belongsBy = map[string]string{"RolloutChanges": "RolloutId", "RunParts": "RunId", "RunUsages": "RunId", "RunsHistory": "Subject"}
 
 // purged returns the rows that must go: those that are due, and those with no period that name one.
 func (r retention) purged() map[string]bool {
@@ -108,9 +111,11 @@ func (r retention) purged() map[string]bool {
 			}
 			for column := range of {
 				id := of.text(column)
-				if column == "Subject" {
+				if own := belongsBy[table]; own != "" && column != own {
+					continue
+				} else if column == "Subject" {
 					_, id, _ = strings.Cut(id, "/")
-				} else if !strings.HasSuffix(column, "Id") || column == "UndoesRolloutId" {
+				} else if !strings.HasSuffix(column, "Id") || column == "UndoesRolloutId" || (column == "RunId" && belongsBy[table] != column) {
 					continue
 				}
 				gone[table+key] = gone[table+key] || named[of.text("TenantId")+id]

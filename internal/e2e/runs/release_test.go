@@ -120,6 +120,21 @@ func TestEachGateFailsAlone(t *testing.T) {
 	}
 }
 
+func TestAStrangerLearnsNothingFromTheSameCommits(t *testing.T) {
+	s := serve(t)
+	commits := s.change("MERGED", 1).commits
+	s.shows(s.plan("shop", commits...), "changes { proposal { branch } } gates { failures { proposal { repository } } }", "acme/shop")
+	const carriers = `{ assetRelease(id: "r@2") { rollouts(filter: {madeByRelease: "agent@1"}) { totalCount } } }`
+	rig.Eventually(t, "the owner finds it", func() bool { return strings.Contains(s.Do(carriers, nil).String(), `"totalCount":1`) })
+
+	stranger := s.with(s.rig.Token("globex", "admin-1", "admin"))
+	stranger.send(`productGatesSet(productId: "shop", gates: [KNOWN_ORIGIN, MERGED])`, "").OK()
+	stranger.send(`rolloutPlan(input: {productId: "shop", kind: ASSET_RELEASE, targetAssetReleaseId: "r@2", commits: [%q], waves: [{instanceIds: ["a"], bakeMinutes: 0}]})`,
+		"rollout { changes { proposal { id } run { id } } gates { passed failures { proposal { id } } } }", commits[0]).OK().
+		Want("it.rollout", `{"changes": [{"proposal": null, "run": null}], "gates": [{"passed": false, "failures": [{"proposal": null}]}, {"passed": true, "failures": []}]}`)
+	stranger.Do(carriers, nil).Want("assetRelease.rollouts.totalCount", "0")
+}
+
 func TestAChangeIsLinkedWhenItsProposalComesAfterThePlan(t *testing.T) {
 	s := serve(t)
 	id := s.plan("shop", fmt.Sprintf("%040X", lastCommit.Load()+3))

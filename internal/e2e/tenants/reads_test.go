@@ -40,6 +40,8 @@ var shownBy = map[string]string{
 // neverMatches lists the filters with which not even the owner can find anything.
 var neverMatches = []string{
 	"AssetRelease.rollouts(filter.targetReleaseId)", // a rollout has one target or the other
+	// These need services that ask each other. TestAStrangerLearnsNothingFromTheSameCommits, in ../runs, tries them.
+	"AssetRelease.rollouts(filter.madeByRelease)", "RolloutGateFailure.proposal",
 }
 
 // needs names a filter that another must go with.
@@ -86,7 +88,7 @@ func (r *reader) learnNames() {
 	first := func(path string) string { return found.Texts("rollouts.nodes.*.changes.*." + path)[0] }
 	r.named = map[string][]string{
 		"commits":       {fmt.Sprintf("[%q]", first("commit"))},
-		"madeByRelease": {fmt.Sprintf("%q", first("proposal.agentRelease.id")), `"agent@1"`},
+		"madeByRelease": {fmt.Sprintf("%q", first("proposal.agentRelease.id"))},
 		"madeWithTool":  {fmt.Sprintf("%q", first("run.invocations.nodes.*.toolId")+"@"+first("run.invocations.nodes.*.toolVersion"))},
 	}
 }

@@ -5,10 +5,10 @@ import { questionTabs } from "./questions";
 
 test("each question is a tab with its own comment and its required variables", () => {
   const tabs = questionTabs(source, (operation) => ({ rollout: `id for ${operation}` }));
-  expect(tabs).toHaveLength(8);
+  expect(tabs).toHaveLength(10);
   expect(tabs[0]?.query).toMatch(/^# This rollout halted\. What produced it\?\nquery Lineage/);
   expect(JSON.parse(tabs[2]?.variables ?? "")).toEqual({ toolId: "", version: "" });
-  expect(JSON.parse(tabs[7]?.variables ?? "")).toEqual({ rollout: "id for Watch" });
+  expect(JSON.parse(tabs[9]?.variables ?? "")).toEqual({ rollout: "id for Watch" });
   for (const { query } of tabs) expect(source).toContain(query);
 });
 

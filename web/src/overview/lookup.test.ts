@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { lookupOf } from "./lookup";
 
 test.each([
-  ["{0198C0DE-0000-7000-8000-0123456789AB}", "guid name"],
+  ["{0198C0DE-0000-7000-8000-0123456789AB}", "guid digits name"],
   ["1e50312", "commit name"],
   ["https://github.com/acme/shop/commit/1e50312", "commit"],
   ["acme/shop#12", "pullRequest name"],
