@@ -3,6 +3,7 @@ package feed_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -23,6 +24,7 @@ import (
 type notes struct {
 	mu     sync.Mutex
 	kept   map[string][]string
+	steps  map[string][][]string
 	broken bool
 }
 
@@ -31,10 +33,16 @@ func (n *notes) keep(tenant string, texts ...string) feed.Step {
 		if n.broken {
 			return errors.New("broken")
 		}
+		// Its place is taken under the bookmark's lock, since what follows two commits can run in either order.
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		place := len(n.steps[tenant])
+		n.steps[tenant] = append(n.steps[tenant], nil)
 		tx.AfterCommit(func() {
 			n.mu.Lock()
 			defer n.mu.Unlock()
-			n.kept[tenant] = append(n.kept[tenant], texts...)
+			n.steps[tenant][place] = texts
+			n.kept[tenant] = slices.Concat(n.steps[tenant]...)
 		})
 		return nil
 	}
@@ -59,7 +67,7 @@ func (n *notes) replica(db *store.DB, source string, peer wire.Engine) job.Job {
 
 func TestRacingFollowersTakeEachEntryOnceAndRecoverFromAGap(t *testing.T) {
 	g := subgraphtest.Start(t, compute.New(), subgraphtest.Options{})
-	db, n := dbtest.Open(t, "tools", store.Config{}), &notes{kept: map[string][]string{}}
+	db, n := dbtest.Open(t, "tools", store.Config{}), &notes{kept: map[string][]string{}, steps: map[string][][]string{}}
 	race := func() {
 		g.RunOnce()
 		var running sync.WaitGroup
