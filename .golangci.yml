@@ -59,6 +59,7 @@ linters:
             - { pkg: github.com/rungraph/rungraph/subgraphs/pipelines$, desc: subgraphs meet only in the gateway }
             - { pkg: github.com/rungraph/rungraph/subgraphs/rollouts$, desc: subgraphs meet only in the gateway }
             - { pkg: github.com/rungraph/rungraph/subgraphs/runs$, desc: subgraphs meet only in the gateway }
+            - { pkg: github.com/rungraph/rungraph/subgraphs/notifications$, desc: subgraphs meet only in the gateway }
             - { pkg: github.com/rungraph/rungraph/gateway, desc: a subgraph asks others through its Env }
             - { pkg: database/sql, desc: store is the one door to a database }
             - { pkg: github.com/uptrace/bun, desc: store is the one door to a database }

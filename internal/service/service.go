@@ -45,6 +45,11 @@ type Env struct {
 	Peers *peers.Client
 	// Secret is what the deployment's processes share. Its methods say so if there is none.
 	Secret auth.Secret
+	// Authenticate and Issuers are for a service's own routes. PublicURL, with no final slash, is where people reach the deployment.
+	// The functions work once the server listens.
+	Authenticate wire.Authenticator
+	Issuers      []string
+	PublicURL    func() string
 }
 
 // Instance is a service that is ready to answer.
@@ -55,6 +60,8 @@ type Instance struct {
 	Routes map[string]http.Handler
 	Jobs   []job.Job
 	Gauges []Gauge
+	// CloseStreams, which may be nil, ends what the routes hold open.
+	CloseStreams func(context.Context)
 }
 
 // Purged counts the rows of one kind that were past their period. Their children went with them.

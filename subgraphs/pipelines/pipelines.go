@@ -38,13 +38,14 @@ func open(env service.Env) (*service.Instance, error) {
 	if err != nil {
 		return nil, err
 	}
+	r := repo.Repo{DB: env.DB, Secret: env.Secret}
 	return engine.Open(env, engine.Parts{
 		Guards: guards(),
-		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(repo.Repo{DB: env.DB})}),
+		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
 		Feed: feed.New(env.DB, feed.Types{
 			"proposal": "ChangeProposal", "pipelineRun": "PipelineRun", "webhookEndpoint": "WebhookEndpoint", "webhookDelivery": "WebhookDelivery",
 		}),
-		Jobs:   []job.Job{hooks.Counting()},
+		Jobs:   []job.Job{hooks.Counting(), r.Sealing(env.Log)},
 		Routes: map[string]http.Handler{webhook.Route: hooks},
 	})
 }

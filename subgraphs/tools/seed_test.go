@@ -37,8 +37,8 @@ func TestSeedHasEveryMemberAndIsDeterministic(t *testing.T) {
 		"invocations.nodes.*.policyDecision.rule":    domain.DefaultAllow,
 	} {
 		for _, member := range enum.Members() {
-			// Only another application's rows can have unreadable rules.
-			if !slices.Contains(all.Texts(path), member) && member != string(domain.UnreadableRules) {
+			// Only another application's rows can have unreadable rules, and a seeded tenant has set no rules or standing approvals.
+			if !slices.Contains(all.Texts(path), member) && !slices.Contains(graph.Members(domain.UnreadableRules, domain.TenantRule, domain.ApprovedForRun), member) {
 				t.Errorf("%s has no %s", path, member)
 			}
 		}

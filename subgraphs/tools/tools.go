@@ -2,6 +2,7 @@
 package tools
 
 import (
+	"github.com/rungraph/rungraph/subgraphs/tools/internal/door"
 	"time"
 
 	"github.com/rungraph/rungraph/internal/service"
@@ -33,7 +34,8 @@ func open(env service.Env) (*service.Instance, error) {
 	settings := struct {
 		// OutageGrace is the most time that a running call gets to be completed after an outage. With 0 it gets none.
 		OutageGrace time.Duration `yaml:"outage_grace"`
-	}{OutageGrace: 5 * time.Minute}
+		Door        door.Settings `yaml:",inline"`
+	}{5 * time.Minute, door.Defaults()}
 	if err := env.Settings(&settings); err != nil {
 		return nil, err
 	}
@@ -41,12 +43,13 @@ func open(env service.Env) (*service.Instance, error) {
 	r.Peers = env.Peers
 	parts := engine.Parts{
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),
-		Feed:   feed.New(env.DB, feed.Types{"tool": "Tool", "invocation": "ToolInvocation", "sandbox": "SandboxLease"}),
+		Feed:   feed.New(env.DB, feed.Types{"tool": "Tool", "invocation": "ToolInvocation", "sandbox": "SandboxLease", "rule": "ToolRule", "mcpDefinition": "McpDefinition"}),
 		Jobs:   []job.Job{r.TimingOut()}, OnStop: r.StopRun,
 		Guards: command.Guards{
 			"invocationRequest": command.Creating, "invocationStart": call,
 			"invocationComplete": call.AlsoAfterTheEnd(), "invocationCancel": call.AlsoAfterTheEnd(),
 			"invocationApprove": call, "invocationDeny": call, "invocationReconcile": call, "invocationAuditAttach": call,
+			"mcpToolsReport":      command.Shared,
 			"sandboxLeaseRelease": command.On[domain.SandboxLease]("sandbox lease"),
 		},
 	}
@@ -56,5 +59,9 @@ func open(env service.Env) (*service.Instance, error) {
 	if !env.DB.Attached() { // where the gauges would scan tables that lack our indexes
 		parts.Gauges = r.Gauges()
 	}
-	return engine.Open(env, parts)
+	instance, err := engine.Open(env, parts)
+	if err != nil {
+		return nil, err
+	}
+	return instance, door.Add(instance, env, settings.Door)
 }

@@ -144,6 +144,9 @@ func refusalIn(data json.RawMessage) error {
 	return nil
 }
 
+// ErrNotInGraph is the error of an operation that the server's schema lacks.
+var ErrNotInGraph = errors.New("upgrade the server, or add the missing service to its graph with `rungraph compose --all`")
+
 // MakeRequest implements graphql.Client.
 func (c *Client) MakeRequest(ctx context.Context, request *graphql.Request, into *graphql.Response) error {
 	response, err := c.Send(ctx, request)
@@ -151,7 +154,7 @@ func (c *Client) MakeRequest(ctx context.Context, request *graphql.Request, into
 		return err
 	}
 	if len(response.Errors) > 0 && response.Errors[0].Extensions["code"] == wire.CodeValidationFailed {
-		return fmt.Errorf("%s; upgrade the server, or add the missing service to its graph with `rungraph compose --all`", response.Errors[0].Message)
+		return fmt.Errorf("%s; %w", response.Errors[0].Message, ErrNotInGraph)
 	}
 	if err := response.Err(); err != nil {
 		return err

@@ -51,6 +51,37 @@ type StoredQuota struct {
 	Of struct{ ID string } `json:"project"`
 }
 
+// Rule is one of a tenant's rules for calls.
+type Rule struct {
+	Name    string   `json:"name" yaml:"name"`
+	Tools   []string `json:"tools" yaml:"tools,flow"`
+	When    string   `json:"when" yaml:"when"`
+	Effect  Effect   `json:"effect" yaml:"effect"`
+	Message string   `json:"message,omitempty" yaml:"message,omitempty"`
+}
+
+// Channel is what can be read of a channel.
+type Channel struct {
+	Name     string      `json:"name" yaml:"name"`
+	Kind     ChannelKind `json:"kind" yaml:"kind"`
+	Topics   []Topic     `json:"topics" yaml:"topics,flow"`
+	Projects []string    `json:"projectIds" yaml:"projects,omitempty,flow"`
+	Products []string    `json:"productIds" yaml:"products,omitempty,flow"`
+}
+
+// StoredChannel is a Channel as it is read.
+type StoredChannel struct {
+	Channel
+	ID string `json:"id"`
+}
+
+// AddressedChannel adds the secrets.
+type AddressedChannel struct {
+	Channel
+	URL        string `json:"url,omitempty"`
+	RoutingKey string `json:"routingKey,omitempty"`
+}
+
 // Plan is a rollout's. The fields with no name in YAML are for the command to fill.
 type Plan struct {
 	ProductID         string      `json:"productId"`
@@ -108,12 +139,26 @@ func (a *Amount) UnmarshalText(text []byte) error {
 // MarshalYAML writes it with no quotes.
 func (a Amount) MarshalYAML() ([]byte, error) { return []byte(cmp.Or(a, "null")), nil }
 
-// Kind is a pool's kind, Breach what a guard does, and Gate a gate.
+// These are enums as people write them. Kind is a pool's, and Breach what a guard does.
 type (
-	Kind   string
-	Breach string
-	Gate   string
+	Kind        string
+	Breach      string
+	Gate        string
+	Effect      string
+	Topic       string
+	ChannelKind string
 )
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (e *Effect) UnmarshalText(text []byte) error { return member(e, text, AllToolRuleEffect) }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Topic) UnmarshalText(text []byte) error { return member(t, text, AllNotificationTopic) }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (k *ChannelKind) UnmarshalText(text []byte) error {
+	return member(k, text, AllNotificationChannelKind)
+}
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (k *Kind) UnmarshalText(text []byte) error { return member(k, text, AllWorkerPoolKind) }

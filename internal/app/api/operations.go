@@ -224,6 +224,15 @@ type CallRowRun struct {
 // GetId returns CallRowRun.Id, and is useful for accessing the field via an interface.
 func (v *CallRowRun) GetId() string { return v.Id }
 
+// ChannelsResponse is returned by Channels on success.
+type ChannelsResponse struct {
+	// The tenant's channels, by name. Null in an attached database, and for a token that is not for the whole tenant.
+	NotificationChannels []StoredChannel `json:"notificationChannels"`
+}
+
+// GetNotificationChannels returns ChannelsResponse.NotificationChannels, and is useful for accessing the field via an interface.
+func (v *ChannelsResponse) GetNotificationChannels() []StoredChannel { return v.NotificationChannels }
+
 // CheckRow includes the GraphQL fields of PipelineRun requested by the fragment CheckRow.
 // The GraphQL type's documentation follows.
 //
@@ -252,6 +261,133 @@ type CommitRow struct {
 
 // GetCommit returns CommitRow.Commit, and is useful for accessing the field via an interface.
 func (v *CommitRow) GetCommit() string { return v.Commit }
+
+// CreateChannelNotificationChannelCreateNotificationChannelPayload includes the requested fields of the GraphQL type NotificationChannelPayload.
+// The GraphQL type's documentation follows.
+//
+// The answer to a command on a channel.
+type CreateChannelNotificationChannelCreateNotificationChannelPayload struct {
+	// The secret that signs a webhook's messages. It is shown once, when it is made.
+	Secret string `json:"secret"`
+	// Why the command was refused. Empty if it was not.
+	UserErrors []CreateChannelNotificationChannelCreateNotificationChannelPayloadUserErrorsUserError `json:"userErrors"`
+}
+
+// GetSecret returns CreateChannelNotificationChannelCreateNotificationChannelPayload.Secret, and is useful for accessing the field via an interface.
+func (v *CreateChannelNotificationChannelCreateNotificationChannelPayload) GetSecret() string {
+	return v.Secret
+}
+
+// GetUserErrors returns CreateChannelNotificationChannelCreateNotificationChannelPayload.UserErrors, and is useful for accessing the field via an interface.
+func (v *CreateChannelNotificationChannelCreateNotificationChannelPayload) GetUserErrors() []CreateChannelNotificationChannelCreateNotificationChannelPayloadUserErrorsUserError {
+	return v.UserErrors
+}
+
+// CreateChannelNotificationChannelCreateNotificationChannelPayloadUserErrorsUserError includes the requested fields of the GraphQL type UserError.
+// The GraphQL type's documentation follows.
+//
+// Why a command was refused. A refused command changes nothing.
+type CreateChannelNotificationChannelCreateNotificationChannelPayloadUserErrorsUserError struct {
+	// The kind of refusal.
+	Code UserErrorCode `json:"code"`
+	// What is wrong, for a person to read.
+	Message string `json:"message"`
+}
+
+// GetCode returns CreateChannelNotificationChannelCreateNotificationChannelPayloadUserErrorsUserError.Code, and is useful for accessing the field via an interface.
+func (v *CreateChannelNotificationChannelCreateNotificationChannelPayloadUserErrorsUserError) GetCode() UserErrorCode {
+	return v.Code
+}
+
+// GetMessage returns CreateChannelNotificationChannelCreateNotificationChannelPayloadUserErrorsUserError.Message, and is useful for accessing the field via an interface.
+func (v *CreateChannelNotificationChannelCreateNotificationChannelPayloadUserErrorsUserError) GetMessage() string {
+	return v.Message
+}
+
+// CreateChannelResponse is returned by CreateChannel on success.
+type CreateChannelResponse struct {
+	// Adds a channel, which hears of what happens from now on. A tenant may have 100.
+	NotificationChannelCreate CreateChannelNotificationChannelCreateNotificationChannelPayload `json:"notificationChannelCreate"`
+}
+
+// GetNotificationChannelCreate returns CreateChannelResponse.NotificationChannelCreate, and is useful for accessing the field via an interface.
+func (v *CreateChannelResponse) GetNotificationChannelCreate() CreateChannelNotificationChannelCreateNotificationChannelPayload {
+	return v.NotificationChannelCreate
+}
+
+// DeleteChannelNotificationChannelDeleteNotificationChannelPayload includes the requested fields of the GraphQL type NotificationChannelPayload.
+// The GraphQL type's documentation follows.
+//
+// The answer to a command on a channel.
+type DeleteChannelNotificationChannelDeleteNotificationChannelPayload struct {
+	// The channel. Null if the command was refused.
+	Channel DeleteChannelNotificationChannelDeleteNotificationChannelPayloadChannelNotificationChannel `json:"channel"`
+	// Why the command was refused. Empty if it was not.
+	UserErrors []DeleteChannelNotificationChannelDeleteNotificationChannelPayloadUserErrorsUserError `json:"userErrors"`
+}
+
+// GetChannel returns DeleteChannelNotificationChannelDeleteNotificationChannelPayload.Channel, and is useful for accessing the field via an interface.
+func (v *DeleteChannelNotificationChannelDeleteNotificationChannelPayload) GetChannel() DeleteChannelNotificationChannelDeleteNotificationChannelPayloadChannelNotificationChannel {
+	return v.Channel
+}
+
+// GetUserErrors returns DeleteChannelNotificationChannelDeleteNotificationChannelPayload.UserErrors, and is useful for accessing the field via an interface.
+func (v *DeleteChannelNotificationChannelDeleteNotificationChannelPayload) GetUserErrors() []DeleteChannelNotificationChannelDeleteNotificationChannelPayloadUserErrorsUserError {
+	return v.UserErrors
+}
+
+// DeleteChannelNotificationChannelDeleteNotificationChannelPayloadChannelNotificationChannel includes the requested fields of the GraphQL type NotificationChannel.
+// The GraphQL type's documentation follows.
+//
+// Where people are told of some topics. Its URL and keys are never read back.
+type DeleteChannelNotificationChannelDeleteNotificationChannelPayloadChannelNotificationChannel struct {
+	// What it sends.
+	Kind NotificationChannelKind `json:"kind"`
+	// What it tells of.
+	Topics []NotificationTopic `json:"topics"`
+}
+
+// GetKind returns DeleteChannelNotificationChannelDeleteNotificationChannelPayloadChannelNotificationChannel.Kind, and is useful for accessing the field via an interface.
+func (v *DeleteChannelNotificationChannelDeleteNotificationChannelPayloadChannelNotificationChannel) GetKind() NotificationChannelKind {
+	return v.Kind
+}
+
+// GetTopics returns DeleteChannelNotificationChannelDeleteNotificationChannelPayloadChannelNotificationChannel.Topics, and is useful for accessing the field via an interface.
+func (v *DeleteChannelNotificationChannelDeleteNotificationChannelPayloadChannelNotificationChannel) GetTopics() []NotificationTopic {
+	return v.Topics
+}
+
+// DeleteChannelNotificationChannelDeleteNotificationChannelPayloadUserErrorsUserError includes the requested fields of the GraphQL type UserError.
+// The GraphQL type's documentation follows.
+//
+// Why a command was refused. A refused command changes nothing.
+type DeleteChannelNotificationChannelDeleteNotificationChannelPayloadUserErrorsUserError struct {
+	// The kind of refusal.
+	Code UserErrorCode `json:"code"`
+	// What is wrong, for a person to read.
+	Message string `json:"message"`
+}
+
+// GetCode returns DeleteChannelNotificationChannelDeleteNotificationChannelPayloadUserErrorsUserError.Code, and is useful for accessing the field via an interface.
+func (v *DeleteChannelNotificationChannelDeleteNotificationChannelPayloadUserErrorsUserError) GetCode() UserErrorCode {
+	return v.Code
+}
+
+// GetMessage returns DeleteChannelNotificationChannelDeleteNotificationChannelPayloadUserErrorsUserError.Message, and is useful for accessing the field via an interface.
+func (v *DeleteChannelNotificationChannelDeleteNotificationChannelPayloadUserErrorsUserError) GetMessage() string {
+	return v.Message
+}
+
+// DeleteChannelResponse is returned by DeleteChannel on success.
+type DeleteChannelResponse struct {
+	// Removes a channel, with its deliveries.
+	NotificationChannelDelete DeleteChannelNotificationChannelDeleteNotificationChannelPayload `json:"notificationChannelDelete"`
+}
+
+// GetNotificationChannelDelete returns DeleteChannelResponse.NotificationChannelDelete, and is useful for accessing the field via an interface.
+func (v *DeleteChannelResponse) GetNotificationChannelDelete() DeleteChannelNotificationChannelDeleteNotificationChannelPayload {
+	return v.NotificationChannelDelete
+}
 
 // DeleteQuotaQuotaDeleteQuotaPayload includes the requested fields of the GraphQL type QuotaPayload.
 // The GraphQL type's documentation follows.
@@ -295,6 +431,73 @@ type DeleteQuotaResponse struct {
 // GetQuotaDelete returns DeleteQuotaResponse.QuotaDelete, and is useful for accessing the field via an interface.
 func (v *DeleteQuotaResponse) GetQuotaDelete() DeleteQuotaQuotaDeleteQuotaPayload {
 	return v.QuotaDelete
+}
+
+// DeleteRuleResponse is returned by DeleteRule on success.
+type DeleteRuleResponse struct {
+	// Removes a rule.
+	ToolRuleDelete DeleteRuleToolRuleDeleteToolRulePayload `json:"toolRuleDelete"`
+}
+
+// GetToolRuleDelete returns DeleteRuleResponse.ToolRuleDelete, and is useful for accessing the field via an interface.
+func (v *DeleteRuleResponse) GetToolRuleDelete() DeleteRuleToolRuleDeleteToolRulePayload {
+	return v.ToolRuleDelete
+}
+
+// DeleteRuleToolRuleDeleteToolRulePayload includes the requested fields of the GraphQL type ToolRulePayload.
+// The GraphQL type's documentation follows.
+//
+// The answer to a command on a rule.
+type DeleteRuleToolRuleDeleteToolRulePayload struct {
+	// The rule. Null if the command was refused.
+	Rule DeleteRuleToolRuleDeleteToolRulePayloadRuleToolRule `json:"rule"`
+	// Why the command was refused. Empty if it was not.
+	UserErrors []DeleteRuleToolRuleDeleteToolRulePayloadUserErrorsUserError `json:"userErrors"`
+}
+
+// GetRule returns DeleteRuleToolRuleDeleteToolRulePayload.Rule, and is useful for accessing the field via an interface.
+func (v *DeleteRuleToolRuleDeleteToolRulePayload) GetRule() DeleteRuleToolRuleDeleteToolRulePayloadRuleToolRule {
+	return v.Rule
+}
+
+// GetUserErrors returns DeleteRuleToolRuleDeleteToolRulePayload.UserErrors, and is useful for accessing the field via an interface.
+func (v *DeleteRuleToolRuleDeleteToolRulePayload) GetUserErrors() []DeleteRuleToolRuleDeleteToolRulePayloadUserErrorsUserError {
+	return v.UserErrors
+}
+
+// DeleteRuleToolRuleDeleteToolRulePayloadRuleToolRule includes the requested fields of the GraphQL type ToolRule.
+// The GraphQL type's documentation follows.
+//
+// A tenant's own rule for calls. Deny beats RequireApproval, which beats Allow, which beats a tool's need for approval.
+type DeleteRuleToolRuleDeleteToolRulePayloadRuleToolRule struct {
+	// What it does.
+	Effect ToolRuleEffect `json:"effect"`
+}
+
+// GetEffect returns DeleteRuleToolRuleDeleteToolRulePayloadRuleToolRule.Effect, and is useful for accessing the field via an interface.
+func (v *DeleteRuleToolRuleDeleteToolRulePayloadRuleToolRule) GetEffect() ToolRuleEffect {
+	return v.Effect
+}
+
+// DeleteRuleToolRuleDeleteToolRulePayloadUserErrorsUserError includes the requested fields of the GraphQL type UserError.
+// The GraphQL type's documentation follows.
+//
+// Why a command was refused. A refused command changes nothing.
+type DeleteRuleToolRuleDeleteToolRulePayloadUserErrorsUserError struct {
+	// The kind of refusal.
+	Code UserErrorCode `json:"code"`
+	// What is wrong, for a person to read.
+	Message string `json:"message"`
+}
+
+// GetCode returns DeleteRuleToolRuleDeleteToolRulePayloadUserErrorsUserError.Code, and is useful for accessing the field via an interface.
+func (v *DeleteRuleToolRuleDeleteToolRulePayloadUserErrorsUserError) GetCode() UserErrorCode {
+	return v.Code
+}
+
+// GetMessage returns DeleteRuleToolRuleDeleteToolRulePayloadUserErrorsUserError.Message, and is useful for accessing the field via an interface.
+func (v *DeleteRuleToolRuleDeleteToolRulePayloadUserErrorsUserError) GetMessage() string {
+	return v.Message
 }
 
 // DenyCallInvocationDenyInvocationPayload includes the requested fields of the GraphQL type InvocationPayload.
@@ -1054,6 +1257,63 @@ func (v *ListRunsRunsRunConnection) GetNodes() []RunRow { return v.Nodes }
 // GetPageInfo returns ListRunsRunsRunConnection.PageInfo, and is useful for accessing the field via an interface.
 func (v *ListRunsRunsRunConnection) GetPageInfo() PageInfo { return v.PageInfo }
 
+// What a channel sends.
+type NotificationChannelKind string
+
+const (
+	// A CloudEvent, signed as Standard Webhooks says.
+	NotificationChannelKindWebhook NotificationChannelKind = "WEBHOOK"
+	// Block Kit, to an incoming webhook.
+	NotificationChannelKindSlack NotificationChannelKind = "SLACK"
+	// An Adaptive Card, to a Workflows webhook.
+	NotificationChannelKindTeams NotificationChannelKind = "TEAMS"
+	// An event of the Events API v2, which is resolved when its cause ends.
+	NotificationChannelKindPagerduty NotificationChannelKind = "PAGERDUTY"
+)
+
+var AllNotificationChannelKind = []NotificationChannelKind{
+	NotificationChannelKindWebhook,
+	NotificationChannelKindSlack,
+	NotificationChannelKindTeams,
+	NotificationChannelKindPagerduty,
+}
+
+// Something that people can be told of.
+type NotificationTopic string
+
+const (
+	// A call waits for approval.
+	NotificationTopicCallAwaitingApproval NotificationTopic = "CALL_AWAITING_APPROVAL"
+	// Nobody knows whether a call took effect.
+	NotificationTopicCallIndeterminate NotificationTopic = "CALL_INDETERMINATE"
+	// An MCP server's tool is new or has changed, and is held.
+	NotificationTopicToolChanged NotificationTopic = "TOOL_CHANGED"
+	// A rollout waits for approval.
+	NotificationTopicRolloutAwaitingApproval NotificationTopic = "ROLLOUT_AWAITING_APPROVAL"
+	// A rollout has halted, or is rolling back by itself.
+	NotificationTopicRolloutHalted NotificationTopic = "ROLLOUT_HALTED"
+	// A rollout has completed, or was rolled back or aborted.
+	NotificationTopicRolloutFinished NotificationTopic = "ROLLOUT_FINISHED"
+	// A lease has waited for 5 minutes.
+	NotificationTopicLeaseWaiting NotificationTopic = "LEASE_WAITING"
+	// A proposal was merged without passing checks.
+	NotificationTopicMergeFlagged NotificationTopic = "MERGE_FLAGGED"
+	// A run was stopped, or spent its budget.
+	NotificationTopicRunStopped NotificationTopic = "RUN_STOPPED"
+)
+
+var AllNotificationTopic = []NotificationTopic{
+	NotificationTopicCallAwaitingApproval,
+	NotificationTopicCallIndeterminate,
+	NotificationTopicToolChanged,
+	NotificationTopicRolloutAwaitingApproval,
+	NotificationTopicRolloutHalted,
+	NotificationTopicRolloutFinished,
+	NotificationTopicLeaseWaiting,
+	NotificationTopicMergeFlagged,
+	NotificationTopicRunStopped,
+}
+
 // Where a pipeline run or one of its stages stands. All but QUEUED and RUNNING are final.
 type PipelineRunState string
 
@@ -1350,6 +1610,39 @@ type ProgressRolloutWaitingForRolloutWaitBlockedByRollout struct {
 
 // GetId returns ProgressRolloutWaitingForRolloutWaitBlockedByRollout.Id, and is useful for accessing the field via an interface.
 func (v *ProgressRolloutWaitingForRolloutWaitBlockedByRollout) GetId() string { return v.Id }
+
+// ProjectOfRunResponse is returned by ProjectOfRun on success.
+type ProjectOfRunResponse struct {
+	// A run, with what each service knows of it. Any GUID gives a run; an unknown one has empty lists.
+	Run ProjectOfRunRun `json:"run"`
+}
+
+// GetRun returns ProjectOfRunResponse.Run, and is useful for accessing the field via an interface.
+func (v *ProjectOfRunResponse) GetRun() ProjectOfRunRun { return v.Run }
+
+// ProjectOfRunRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One piece of work by an agent. Each service adds what it knows.
+type ProjectOfRunRun struct {
+	// Its project. An observed run has the first that was named with it.
+	Project ProjectOfRunRunProject `json:"project"`
+}
+
+// GetProject returns ProjectOfRunRun.Project, and is useful for accessing the field via an interface.
+func (v *ProjectOfRunRun) GetProject() ProjectOfRunRunProject { return v.Project }
+
+// ProjectOfRunRunProject includes the requested fields of the GraphQL type Project.
+// The GraphQL type's documentation follows.
+//
+// A group of runs inside a tenant. No service owns it; each adds what it knows.
+type ProjectOfRunRunProject struct {
+	// The project's id.
+	Id string `json:"id"`
+}
+
+// GetId returns ProjectOfRunRunProject.Id, and is useful for accessing the field via an interface.
+func (v *ProjectOfRunRunProject) GetId() string { return v.Id }
 
 // What the pipelines say of a commit. Only each pipeline's latest run counts.
 type ProposalChecks string
@@ -2765,6 +3058,15 @@ var AllRolloutState = []RolloutState{
 	RolloutStateUnknown,
 }
 
+// RulesResponse is returned by Rules on success.
+type RulesResponse struct {
+	// The tenant's rules, by name. Null in an attached database.
+	ToolRules []Rule `json:"toolRules"`
+}
+
+// GetToolRules returns RulesResponse.ToolRules, and is useful for accessing the field via an interface.
+func (v *RulesResponse) GetToolRules() []Rule { return v.ToolRules }
+
 // RunLineageResponse is returned by RunLineage on success.
 type RunLineageResponse struct {
 	// A run, with what each service knows of it. Any GUID gives a run; an unknown one has empty lists.
@@ -3262,6 +3564,46 @@ type SetQuotaResponse struct {
 
 // GetQuotaSet returns SetQuotaResponse.QuotaSet, and is useful for accessing the field via an interface.
 func (v *SetQuotaResponse) GetQuotaSet() SetQuotaQuotaSetQuotaPayload { return v.QuotaSet }
+
+// SetRuleResponse is returned by SetRule on success.
+type SetRuleResponse struct {
+	// Adds a rule, or replaces the one of that name. A tenant may have 200.
+	ToolRuleSet SetRuleToolRuleSetToolRulePayload `json:"toolRuleSet"`
+}
+
+// GetToolRuleSet returns SetRuleResponse.ToolRuleSet, and is useful for accessing the field via an interface.
+func (v *SetRuleResponse) GetToolRuleSet() SetRuleToolRuleSetToolRulePayload { return v.ToolRuleSet }
+
+// SetRuleToolRuleSetToolRulePayload includes the requested fields of the GraphQL type ToolRulePayload.
+// The GraphQL type's documentation follows.
+//
+// The answer to a command on a rule.
+type SetRuleToolRuleSetToolRulePayload struct {
+	// Why the command was refused. Empty if it was not.
+	UserErrors []SetRuleToolRuleSetToolRulePayloadUserErrorsUserError `json:"userErrors"`
+}
+
+// GetUserErrors returns SetRuleToolRuleSetToolRulePayload.UserErrors, and is useful for accessing the field via an interface.
+func (v *SetRuleToolRuleSetToolRulePayload) GetUserErrors() []SetRuleToolRuleSetToolRulePayloadUserErrorsUserError {
+	return v.UserErrors
+}
+
+// SetRuleToolRuleSetToolRulePayloadUserErrorsUserError includes the requested fields of the GraphQL type UserError.
+// The GraphQL type's documentation follows.
+//
+// Why a command was refused. A refused command changes nothing.
+type SetRuleToolRuleSetToolRulePayloadUserErrorsUserError struct {
+	// The kind of refusal.
+	Code UserErrorCode `json:"code"`
+	// What is wrong, for a person to read.
+	Message string `json:"message"`
+}
+
+// GetCode returns SetRuleToolRuleSetToolRulePayloadUserErrorsUserError.Code, and is useful for accessing the field via an interface.
+func (v *SetRuleToolRuleSetToolRulePayloadUserErrorsUserError) GetCode() UserErrorCode { return v.Code }
+
+// GetMessage returns SetRuleToolRuleSetToolRulePayloadUserErrorsUserError.Message, and is useful for accessing the field via an interface.
+func (v *SetRuleToolRuleSetToolRulePayloadUserErrorsUserError) GetMessage() string { return v.Message }
 
 // ShowCallInvocationToolInvocation includes the requested fields of the GraphQL type ToolInvocation.
 // The GraphQL type's documentation follows.
@@ -3952,6 +4294,84 @@ func (v *StoredPoolAvailableActionsAction) GetEnabled() bool { return v.Enabled 
 // GetDisabledReason returns StoredPoolAvailableActionsAction.DisabledReason, and is useful for accessing the field via an interface.
 func (v *StoredPoolAvailableActionsAction) GetDisabledReason() string { return v.DisabledReason }
 
+// What a rule does to a call.
+type ToolRuleEffect string
+
+const (
+	// It needs no approval.
+	ToolRuleEffectAllow ToolRuleEffect = "ALLOW"
+	// It waits for a person.
+	ToolRuleEffectRequireApproval ToolRuleEffect = "REQUIRE_APPROVAL"
+	// It is denied.
+	ToolRuleEffectDeny ToolRuleEffect = "DENY"
+)
+
+var AllToolRuleEffect = []ToolRuleEffect{
+	ToolRuleEffectAllow,
+	ToolRuleEffectRequireApproval,
+	ToolRuleEffectDeny,
+}
+
+// UpdateChannelNotificationChannelUpdateNotificationChannelPayload includes the requested fields of the GraphQL type NotificationChannelPayload.
+// The GraphQL type's documentation follows.
+//
+// The answer to a command on a channel.
+type UpdateChannelNotificationChannelUpdateNotificationChannelPayload struct {
+	// The secret that signs a webhook's messages. It is shown once, when it is made.
+	Secret string `json:"secret"`
+	// Whether an update gave another URL or routing key.
+	TargetChanged bool `json:"targetChanged"`
+	// Why the command was refused. Empty if it was not.
+	UserErrors []UpdateChannelNotificationChannelUpdateNotificationChannelPayloadUserErrorsUserError `json:"userErrors"`
+}
+
+// GetSecret returns UpdateChannelNotificationChannelUpdateNotificationChannelPayload.Secret, and is useful for accessing the field via an interface.
+func (v *UpdateChannelNotificationChannelUpdateNotificationChannelPayload) GetSecret() string {
+	return v.Secret
+}
+
+// GetTargetChanged returns UpdateChannelNotificationChannelUpdateNotificationChannelPayload.TargetChanged, and is useful for accessing the field via an interface.
+func (v *UpdateChannelNotificationChannelUpdateNotificationChannelPayload) GetTargetChanged() bool {
+	return v.TargetChanged
+}
+
+// GetUserErrors returns UpdateChannelNotificationChannelUpdateNotificationChannelPayload.UserErrors, and is useful for accessing the field via an interface.
+func (v *UpdateChannelNotificationChannelUpdateNotificationChannelPayload) GetUserErrors() []UpdateChannelNotificationChannelUpdateNotificationChannelPayloadUserErrorsUserError {
+	return v.UserErrors
+}
+
+// UpdateChannelNotificationChannelUpdateNotificationChannelPayloadUserErrorsUserError includes the requested fields of the GraphQL type UserError.
+// The GraphQL type's documentation follows.
+//
+// Why a command was refused. A refused command changes nothing.
+type UpdateChannelNotificationChannelUpdateNotificationChannelPayloadUserErrorsUserError struct {
+	// The kind of refusal.
+	Code UserErrorCode `json:"code"`
+	// What is wrong, for a person to read.
+	Message string `json:"message"`
+}
+
+// GetCode returns UpdateChannelNotificationChannelUpdateNotificationChannelPayloadUserErrorsUserError.Code, and is useful for accessing the field via an interface.
+func (v *UpdateChannelNotificationChannelUpdateNotificationChannelPayloadUserErrorsUserError) GetCode() UserErrorCode {
+	return v.Code
+}
+
+// GetMessage returns UpdateChannelNotificationChannelUpdateNotificationChannelPayloadUserErrorsUserError.Message, and is useful for accessing the field via an interface.
+func (v *UpdateChannelNotificationChannelUpdateNotificationChannelPayloadUserErrorsUserError) GetMessage() string {
+	return v.Message
+}
+
+// UpdateChannelResponse is returned by UpdateChannel on success.
+type UpdateChannelResponse struct {
+	// Replaces a channel's settings. Its kind stays, and so do a `url` and a `routingKey` that are left out.
+	NotificationChannelUpdate UpdateChannelNotificationChannelUpdateNotificationChannelPayload `json:"notificationChannelUpdate"`
+}
+
+// GetNotificationChannelUpdate returns UpdateChannelResponse.NotificationChannelUpdate, and is useful for accessing the field via an interface.
+func (v *UpdateChannelResponse) GetNotificationChannelUpdate() UpdateChannelNotificationChannelUpdateNotificationChannelPayload {
+	return v.NotificationChannelUpdate
+}
+
 // The kinds of refusal.
 type UserErrorCode string
 
@@ -4267,6 +4687,26 @@ func (v *__ApproveRolloutInput) GetId() string { return v.Id }
 // GetReason returns __ApproveRolloutInput.Reason, and is useful for accessing the field via an interface.
 func (v *__ApproveRolloutInput) GetReason() string { return v.Reason }
 
+// __CreateChannelInput is used internally by genqlient
+type __CreateChannelInput struct {
+	Channel AddressedChannel `json:"channel"`
+	DryRun  bool             `json:"dryRun"`
+}
+
+// GetChannel returns __CreateChannelInput.Channel, and is useful for accessing the field via an interface.
+func (v *__CreateChannelInput) GetChannel() AddressedChannel { return v.Channel }
+
+// GetDryRun returns __CreateChannelInput.DryRun, and is useful for accessing the field via an interface.
+func (v *__CreateChannelInput) GetDryRun() bool { return v.DryRun }
+
+// __DeleteChannelInput is used internally by genqlient
+type __DeleteChannelInput struct {
+	Id string `json:"id"`
+}
+
+// GetId returns __DeleteChannelInput.Id, and is useful for accessing the field via an interface.
+func (v *__DeleteChannelInput) GetId() string { return v.Id }
+
 // __DeleteQuotaInput is used internally by genqlient
 type __DeleteQuotaInput struct {
 	Id string `json:"id"`
@@ -4274,6 +4714,14 @@ type __DeleteQuotaInput struct {
 
 // GetId returns __DeleteQuotaInput.Id, and is useful for accessing the field via an interface.
 func (v *__DeleteQuotaInput) GetId() string { return v.Id }
+
+// __DeleteRuleInput is used internally by genqlient
+type __DeleteRuleInput struct {
+	Name string `json:"name"`
+}
+
+// GetName returns __DeleteRuleInput.Name, and is useful for accessing the field via an interface.
+func (v *__DeleteRuleInput) GetName() string { return v.Name }
 
 // __DenyCallInput is used internally by genqlient
 type __DenyCallInput struct {
@@ -4474,6 +4922,14 @@ type __ProgressInput struct {
 
 // GetId returns __ProgressInput.Id, and is useful for accessing the field via an interface.
 func (v *__ProgressInput) GetId() string { return v.Id }
+
+// __ProjectOfRunInput is used internally by genqlient
+type __ProjectOfRunInput struct {
+	Run string `json:"run"`
+}
+
+// GetRun returns __ProjectOfRunInput.Run, and is useful for accessing the field via an interface.
+func (v *__ProjectOfRunInput) GetRun() string { return v.Run }
 
 // __ProposeInput is used internally by genqlient
 type __ProposeInput struct {
@@ -4759,6 +5215,18 @@ func (v *__SetQuotaInput) GetQuota() Quota { return v.Quota }
 // GetDryRun returns __SetQuotaInput.DryRun, and is useful for accessing the field via an interface.
 func (v *__SetQuotaInput) GetDryRun() bool { return v.DryRun }
 
+// __SetRuleInput is used internally by genqlient
+type __SetRuleInput struct {
+	Rule   Rule `json:"rule"`
+	DryRun bool `json:"dryRun"`
+}
+
+// GetRule returns __SetRuleInput.Rule, and is useful for accessing the field via an interface.
+func (v *__SetRuleInput) GetRule() Rule { return v.Rule }
+
+// GetDryRun returns __SetRuleInput.DryRun, and is useful for accessing the field via an interface.
+func (v *__SetRuleInput) GetDryRun() bool { return v.DryRun }
+
 // __ShowCallInput is used internally by genqlient
 type __ShowCallInput struct {
 	Id string `json:"id"`
@@ -4830,6 +5298,22 @@ func (v *__StopRunInput) GetId() string { return v.Id }
 
 // GetReason returns __StopRunInput.Reason, and is useful for accessing the field via an interface.
 func (v *__StopRunInput) GetReason() string { return v.Reason }
+
+// __UpdateChannelInput is used internally by genqlient
+type __UpdateChannelInput struct {
+	Id      string           `json:"id"`
+	Channel AddressedChannel `json:"channel"`
+	DryRun  bool             `json:"dryRun"`
+}
+
+// GetId returns __UpdateChannelInput.Id, and is useful for accessing the field via an interface.
+func (v *__UpdateChannelInput) GetId() string { return v.Id }
+
+// GetChannel returns __UpdateChannelInput.Channel, and is useful for accessing the field via an interface.
+func (v *__UpdateChannelInput) GetChannel() AddressedChannel { return v.Channel }
+
+// GetDryRun returns __UpdateChannelInput.DryRun, and is useful for accessing the field via an interface.
+func (v *__UpdateChannelInput) GetDryRun() bool { return v.DryRun }
 
 // __WorkInput is used internally by genqlient
 type __WorkInput struct {
@@ -4956,6 +5440,122 @@ func ApproveRollout(
 	return data_, err_
 }
 
+// The query executed by Channels.
+const Channels_Operation = `
+query Channels {
+	notificationChannels {
+		id
+		name
+		kind
+		topics
+		projectIds
+		productIds
+	}
+}
+`
+
+func Channels(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *ChannelsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "Channels",
+		Query:  Channels_Operation,
+	}
+
+	data_ = &ChannelsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by CreateChannel.
+const CreateChannel_Operation = `
+mutation CreateChannel ($channel: NotificationChannelInput!, $dryRun: Boolean!) {
+	notificationChannelCreate(input: $channel, dryRun: $dryRun) {
+		secret
+		userErrors {
+			code
+			message
+		}
+	}
+}
+`
+
+func CreateChannel(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	channel AddressedChannel,
+	dryRun bool,
+) (data_ *CreateChannelResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "CreateChannel",
+		Query:  CreateChannel_Operation,
+		Variables: &__CreateChannelInput{
+			Channel: channel,
+			DryRun:  dryRun,
+		},
+	}
+
+	data_ = &CreateChannelResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DeleteChannel.
+const DeleteChannel_Operation = `
+mutation DeleteChannel ($id: ID!) {
+	notificationChannelDelete(id: $id) {
+		channel {
+			kind
+			topics
+		}
+		userErrors {
+			code
+			message
+		}
+	}
+}
+`
+
+func DeleteChannel(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *DeleteChannelResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DeleteChannel",
+		Query:  DeleteChannel_Operation,
+		Variables: &__DeleteChannelInput{
+			Id: id,
+		},
+	}
+
+	data_ = &DeleteChannelResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by DeleteQuota.
 const DeleteQuota_Operation = `
 mutation DeleteQuota ($id: ID!) {
@@ -4982,6 +5582,46 @@ func DeleteQuota(
 	}
 
 	data_ = &DeleteQuotaResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by DeleteRule.
+const DeleteRule_Operation = `
+mutation DeleteRule ($name: String!) {
+	toolRuleDelete(name: $name) {
+		rule {
+			effect
+		}
+		userErrors {
+			code
+			message
+		}
+	}
+}
+`
+
+func DeleteRule(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	name string,
+) (data_ *DeleteRuleResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "DeleteRule",
+		Query:  DeleteRule_Operation,
+		Variables: &__DeleteRuleInput{
+			Name: name,
+		},
+	}
+
+	data_ = &DeleteRuleResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -5800,6 +6440,42 @@ func Progress(
 	return data_, err_
 }
 
+// The query executed by ProjectOfRun.
+const ProjectOfRun_Operation = `
+query ProjectOfRun ($run: ID!) {
+	run(id: $run) {
+		project {
+			id
+		}
+	}
+}
+`
+
+func ProjectOfRun(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	run string,
+) (data_ *ProjectOfRunResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ProjectOfRun",
+		Query:  ProjectOfRun_Operation,
+		Variables: &__ProjectOfRunInput{
+			Run: run,
+		},
+	}
+
+	data_ = &ProjectOfRunResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by Propose.
 const Propose_Operation = `
 mutation Propose ($project: ID!, $run: ID!, $attempt: ID!, $release: ID!, $system: DevOpsSystem!, $repository: String!, $branch: String!, $key: String!) {
@@ -6409,6 +7085,40 @@ func RolloutLineage(
 	return data_, err_
 }
 
+// The query executed by Rules.
+const Rules_Operation = `
+query Rules {
+	toolRules {
+		name
+		tools
+		when
+		effect
+		message
+	}
+}
+`
+
+func Rules(
+	ctx_ context.Context,
+	client_ graphql.Client,
+) (data_ *RulesResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "Rules",
+		Query:  Rules_Operation,
+	}
+
+	data_ = &RulesResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by RunLineage.
 const RunLineage_Operation = `
 query RunLineage ($id: ID!) {
@@ -6685,6 +7395,45 @@ func SetQuota(
 	}
 
 	data_ = &SetQuotaResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by SetRule.
+const SetRule_Operation = `
+mutation SetRule ($rule: ToolRuleInput!, $dryRun: Boolean!) {
+	toolRuleSet(input: $rule, dryRun: $dryRun) {
+		userErrors {
+			code
+			message
+		}
+	}
+}
+`
+
+func SetRule(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	rule Rule,
+	dryRun bool,
+) (data_ *SetRuleResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "SetRule",
+		Query:  SetRule_Operation,
+		Variables: &__SetRuleInput{
+			Rule:   rule,
+			DryRun: dryRun,
+		},
+	}
+
+	data_ = &SetRuleResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -6991,6 +7740,49 @@ func StopRun(
 	}
 
 	data_ = &StopRunResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by UpdateChannel.
+const UpdateChannel_Operation = `
+mutation UpdateChannel ($id: ID!, $channel: NotificationChannelInput!, $dryRun: Boolean!) {
+	notificationChannelUpdate(id: $id, input: $channel, dryRun: $dryRun) {
+		secret
+		targetChanged
+		userErrors {
+			code
+			message
+		}
+	}
+}
+`
+
+func UpdateChannel(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	channel AddressedChannel,
+	dryRun bool,
+) (data_ *UpdateChannelResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "UpdateChannel",
+		Query:  UpdateChannel_Operation,
+		Variables: &__UpdateChannelInput{
+			Id:      id,
+			Channel: channel,
+			DryRun:  dryRun,
+		},
+	}
+
+	data_ = &UpdateChannelResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -4,6 +4,7 @@ package assembly
 import (
 	"context"
 	"fmt"
+	"github.com/rungraph/rungraph/subgraphs/notifications"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,8 +22,14 @@ import (
 
 // All returns the services, first the specified ones in the order in which a run meets them.
 func All() []service.Service {
-	return []service.Service{capacity.New(), compute.New(), tools.New(), pipelines.New(), rollouts.New(), runs.New()}
+	return []service.Service{capacity.New(), compute.New(), tools.New(), pipelines.New(), rollouts.New(), runs.New(), notifications.New()}
 }
+
+// FirstPort is where the first service is expected when no URL is given. The rest follow.
+const FirstPort = 4001
+
+// DefaultURL returns that of the service at a place in All.
+func DefaultURL(place int) string { return fmt.Sprintf("http://127.0.0.1:%d/graphql", FirstPort+place) }
 
 // Seed fills every service's tables, which must be empty, with count runs of history ending at
 // until. The same arguments give the same rows.

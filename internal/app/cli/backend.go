@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -95,7 +96,13 @@ func (p *program) openService(s service.Service, pool *store.Database) (*openSer
 		return nil, err
 	}
 	section, asked := p.config.Services[s.Name], false
+	var issuers []string
+	for _, issuer := range p.config.Auth.Issuers {
+		issuers = append(issuers, issuer.URL)
+	}
 	instance, err := s.Open(service.Env{
+		Authenticate: func(ctx context.Context, header string) (*wire.Identity, error) { return p.authenticate(ctx, header) },
+		Issuers:      issuers, PublicURL: func() string { return p.publicURL },
 		DB: db, Log: p.log.With("service", s.Name), Limits: p.config.Gateway.Limits,
 		Peers: peers.New(s.Name, p.toGateway, p.config.Secret()), Secret: p.config.Secret(),
 		Settings: func(into any) error {

@@ -4,6 +4,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"io"
 	"log/slog"
 	"os"
@@ -34,6 +35,9 @@ type program struct {
 	log        *slog.Logger
 	// toGateway is how the services ask each other. It is nil if they cannot.
 	toGateway peers.Transport
+	// authenticate and publicURL are set while a server starts.
+	authenticate wire.Authenticator
+	publicURL    string
 }
 
 // Main runs the process's command line, and returns its exit status.

@@ -15,12 +15,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rungraph/rungraph/gateway"
+	"github.com/rungraph/rungraph/internal/app/assembly"
 	"github.com/rungraph/rungraph/internal/app/supergraphfile"
 	"github.com/rungraph/rungraph/internal/service"
 )
-
-// firstSubgraphPort is where the first service is expected when no URL is given. The rest follow.
-const firstSubgraphPort = 4001
 
 func (p *program) composeCommand() *cobra.Command {
 	var urls []string
@@ -57,7 +55,7 @@ func (p *program) composeCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringArrayVar(&urls, "url", nil,
-		fmt.Sprintf("a subgraph's address as `NAME=URL`; repeats (default: 127.0.0.1, ports %d and up)", firstSubgraphPort))
+		fmt.Sprintf("a subgraph's address as `NAME=URL`; repeats (default: 127.0.0.1, ports %d and up)", assembly.FirstPort))
 	command.Flags().BoolVar(&all, "all", false, "include every service; by default, beside the five, only those that are given an address")
 	command.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` in one step, which is safe under a running gateway")
 	return command
@@ -74,7 +72,7 @@ func (p *program) subgraphs(ctx context.Context) ([]gateway.Subgraph, error) {
 	configured := p.config.Gateway.Subgraphs
 	var subgraphs []gateway.Subgraph
 	for i, s := range p.services {
-		address := cmp.Or(configured[s.Name].URL, fmt.Sprintf("http://127.0.0.1:%d/graphql", firstSubgraphPort+i))
+		address := cmp.Or(configured[s.Name].URL, assembly.DefaultURL(i))
 		subgraphs = append(subgraphs, gateway.Subgraph{Name: s.Name, URL: address, SDL: s.SDL()})
 	}
 	if p.config.ExtraSubgraphs != "" {

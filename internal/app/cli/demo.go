@@ -8,8 +8,10 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"time"
 
+	"github.com/goccy/go-yaml"
 	"github.com/spf13/cobra"
 
 	"github.com/rungraph/rungraph/internal/app/assembly"
@@ -17,6 +19,7 @@ import (
 	"github.com/rungraph/rungraph/internal/app/pages"
 	"github.com/rungraph/rungraph/internal/kernel/auth"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
+	"github.com/rungraph/rungraph/internal/service"
 )
 
 const (
@@ -76,6 +79,7 @@ func (p *program) checkDemo(dbFlagGiven bool) error {
 }
 
 func (p *program) buildDemo(ctx context.Context, h *host, live bool) error {
+	p.allowLoopbackChannels()
 	if err := p.buildWhole(ctx, h, pages.Options{DemoTokens: p.demoTokens}); err != nil {
 		return err
 	}
@@ -89,12 +93,32 @@ func (p *program) buildDemo(ctx context.Context, h *host, live bool) error {
 	if !live {
 		return nil
 	}
+	site := http.NewServeMux()
+	site.Handle("/", h.pages)
+	site.HandleFunc("POST "+demo.ReceiverPath, func(http.ResponseWriter, *http.Request) {})
+	h.pages = site
 	for _, tenant := range demoTenants {
 		h.beside = append(h.beside, func(ctx context.Context, url string) {
 			(&demo.Platform{URL: url + "/graphql", Tenant: tenant, Sign: p.signForDemo, Log: p.log, Beat: time.Second}).Run(ctx)
 		})
 	}
 	return nil
+}
+
+// allowLoopbackChannels makes that the default, since the demo's channel leads to the demo itself.
+func (p *program) allowLoopbackChannels() {
+	p.services = slices.Clone(p.services)
+	for i, s := range p.services {
+		if s.Name == "notifications" {
+			p.services[i].Open = func(env service.Env) (*service.Instance, error) {
+				fromFile := env.Settings
+				env.Settings = func(into any) error {
+					return errors.Join(yaml.Unmarshal([]byte(`allow_networks: ["127.0.0.0/8", "::1/128"]`), into), fromFile(into))
+				}
+				return s.Open(env)
+			}
+		}
+	}
 }
 
 func (p *program) signForDemo(tenant, subject, role string) (string, error) {

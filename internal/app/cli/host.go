@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -79,7 +80,7 @@ func (p *program) runServer(ctx context.Context, name string, headroom uint64, b
 	for _, open := range h.backend.services {
 		open.Prepare(ctx, open.db)
 	}
-	s.Handler, s.Ready, s.CloseStreams = h.routes(), h.backend.ping, h.graphql.Shutdown
+	s.Handler, s.Ready, s.CloseStreams = h.routes(), h.backend.ping, h.closeStreams
 	if err := p.listen(s, h.banner); err != nil {
 		return errors.Join(err, h.graphql.Shutdown(ctx))
 	}
@@ -96,6 +97,17 @@ func (p *program) runServer(ctx context.Context, name string, headroom uint64, b
 	defer stopWorking()
 	p.startWork(working, h.backend, &running)
 	return s.Run(ctx)
+}
+
+func (h *host) closeStreams(ctx context.Context) error {
+	var closing sync.WaitGroup
+	defer closing.Wait()
+	for _, s := range h.backend.services {
+		if s.CloseStreams != nil {
+			closing.Go(func() { s.CloseStreams(ctx) })
+		}
+	}
+	return h.graphql.Shutdown(ctx)
 }
 
 func (h *host) routes() http.Handler {
@@ -126,6 +138,9 @@ func (p *program) listen(s *listen.Server, banner string) (err error) {
 			return errors.Join(fmt.Errorf("%w; choose another address with --admin-listen", err), s.Listener.Close())
 		}
 		banner = "metrics are at " + urlOf(s.Admin) + "/metrics\n" + banner
+	}
+	if p.publicURL = strings.TrimRight(p.config.PublicURL, "/"); p.publicURL == "" {
+		p.publicURL = urlOf(s.Listener)
 	}
 	// A closed stdout is no reason not to serve.
 	_ = p.printf("rungraph is ready at %s\n%s", urlOf(s.Listener), banner)

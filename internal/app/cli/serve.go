@@ -68,8 +68,8 @@ func (p *program) buildBackend(ctx context.Context, h *host, services []service.
 		return gateway.Options{}, err
 	}
 	h.backend = b
-	authenticate, err := p.authenticator(true)
-	return p.gatewayOptions(authenticate), err
+	p.authenticate, err = p.authenticator(true)
+	return p.gatewayOptions(p.authenticate), err
 }
 
 func (p *program) subgraphCommand() *cobra.Command {

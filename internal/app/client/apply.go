@@ -28,7 +28,7 @@ func applyCommand() *cobra.Command {
 	var dryRun, prune bool
 	command := define(&cobra.Command{
 		Use:     "apply -f FILE",
-		Short:   "Bring the worker pools, quotas and gates in line with a YAML file",
+		Short:   "Bring the worker pools, quotas, gates, rules and channels in line with a YAML file",
 		Example: "  rungraph apply -f platform.yaml --dry-run",
 	}, 0, 0, func(ctx context.Context, c *call) error {
 		if file == "" {
@@ -182,7 +182,22 @@ func (c *call) changes(ctx context.Context, now, file platform, prune bool) ([]c
 			return err
 		},
 	}.changes(now.Products, file.Products, prune)
-	return slices.Concat(poolChanges, quotaChanges, gateChanges), cmp.Or(poolErr, quotaErr, gateErr)
+
+	ruleChanges, ruleErr := section[ruleEntry]{
+		func(e ruleEntry) (string, string, any) { return "rule " + e.Name, e.At, e.Rule },
+		func(was, wanted *ruleEntry, dryRun bool) (err error) {
+			if wanted != nil && (wanted.Effect == "" || wanted.Tools == nil) {
+				return errors.New("tools and effect are required")
+			} else if wanted != nil {
+				_, err = api.SetRule(ctx, c.api, wanted.Rule, dryRun)
+			} else if !dryRun {
+				_, err = api.DeleteRule(ctx, c.api, was.Name)
+			}
+			return err
+		},
+	}.changes(now.Rules, file.Rules, prune)
+	channelChanges, channelErr := c.channelChanges(ctx, now.Channels, file.Channels, prune)
+	return slices.Concat(poolChanges, quotaChanges, gateChanges, ruleChanges, channelChanges), cmp.Or(poolErr, quotaErr, gateErr, ruleErr, channelErr)
 }
 
 // kinds returns each gate once, in the schema's order.

@@ -52,7 +52,7 @@ type call struct {
 func Commands() []*cobra.Command {
 	return append([]*cobra.Command{
 		runCommand(), proposeCommand(), usageCommand(), shipCommand(), deployCommand(), listCommand(), showCommand(), watchCommand(),
-		applyCommand(), exportCommand(), queryCommand(), evidenceCommand(), loginCommand(),
+		applyCommand(), exportCommand(), queryCommand(), evidenceCommand(), mcpCommand(), loginCommand(),
 	}, decisionCommands()...)
 }
 

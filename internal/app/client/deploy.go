@@ -16,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rungraph/rungraph/internal/app/api"
-	"github.com/rungraph/rungraph/internal/app/child"
+	"github.com/rungraph/rungraph/internal/kernel/child"
 )
 
 type deployer struct {

@@ -18,6 +18,13 @@ type platform struct {
 	Pools    []poolEntry    `yaml:"pools"`
 	Quotas   []quotaEntry   `yaml:"quotas"`
 	Products []productEntry `yaml:"products"`
+	Rules    []ruleEntry    `yaml:"rules"`
+	Channels []channelEntry `yaml:"channels,omitempty"`
+}
+
+type ruleEntry struct {
+	config.Place `yaml:"-"`
+	api.Rule     `yaml:",inline"`
 }
 
 type poolEntry struct {
@@ -67,6 +74,16 @@ func (c *call) current(ctx context.Context) (p platform, _ error) {
 		p.Quotas = append(p.Quotas, quotaEntry{Quota: s.Quota, id: s.ID})
 	}
 	slices.SortFunc(p.Quotas, func(a, b quotaEntry) int { return cmp.Compare(a.Project, b.Project) })
+	rules, err := api.Rules(ctx, c.api)
+	if err != nil {
+		return p, err
+	}
+	for _, rule := range rules.ToolRules {
+		p.Rules = append(p.Rules, ruleEntry{Rule: rule})
+	}
+	if p.Channels, err = c.channels(ctx); err != nil {
+		return p, err
+	}
 	gated, err := api.GatedProducts(ctx, c.api)
 	for _, s := range gated.GatedProducts {
 		entry := productEntry{ID: s.Id}
@@ -83,7 +100,7 @@ func (e poolEntry) retired() bool { return e.stored.State == api.WorkerPoolState
 func exportCommand() *cobra.Command {
 	return define(&cobra.Command{
 		Use:   "export",
-		Short: "Print the worker pools, quotas and gates, as apply reads them",
+		Short: "Print the worker pools, quotas, gates, rules and channels, as apply reads them",
 	}, 0, 0, func(ctx context.Context, c *call) error {
 		p, err := c.current(ctx)
 		if err != nil {

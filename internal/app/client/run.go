@@ -18,7 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rungraph/rungraph/internal/app/api"
-	"github.com/rungraph/rungraph/internal/app/child"
+	"github.com/rungraph/rungraph/internal/kernel/child"
 )
 
 // leavingTime is how long a job that has ended waits for the server to take its last words.

@@ -3,7 +3,6 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -39,6 +38,8 @@ type Config struct {
 	ExtraSubgraphs string `yaml:"extra_subgraphs"`
 	// GatewayURL is where a subgraph that runs by itself asks the others.
 	GatewayURL string `yaml:"gateway_url"`
+	// PublicURL is where people reach the dashboard, for the links that they are sent.
+	PublicURL string `yaml:"public_url"`
 
 	Log      Log            `yaml:"log"`
 	Auth     Auth           `yaml:"auth"`
@@ -137,8 +138,10 @@ func (c *Config) CheckAddresses() error {
 	if _, _, err := net.SplitHostPort(c.AdminListen); err != nil && c.AdminListen != "" {
 		return fmt.Errorf("--admin-listen is %q, and must be HOST:PORT, such as 127.0.0.1:9090", c.AdminListen)
 	}
-	if at, err := url.Parse(c.GatewayURL); c.GatewayURL != "" && (err != nil || at.Host == "" || (at.Scheme != "http" && at.Scheme != "https")) {
-		return errors.New("gateway_url must be a URL, such as http://gateway.internal:4000/graphql")
+	for _, setting := range [][3]string{{"gateway_url", c.GatewayURL, "http://gateway.internal:4000/graphql"}, {"public_url", c.PublicURL, "https://rungraph.example.com"}} {
+		if at, err := url.Parse(setting[1]); setting[1] != "" && (err != nil || at.Host == "" || (at.Scheme != "http" && at.Scheme != "https")) {
+			return fmt.Errorf("%s must be a URL, such as %s", setting[0], setting[2])
+		}
 	}
 	return nil
 }

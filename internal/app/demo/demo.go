@@ -43,6 +43,8 @@ func (p *Platform) Run(ctx context.Context) {
 
 	_, err := p.admin.create(ctx, "quotaSet", "QuotaInput", "", vars{"projectId": project, "concurrentRuns": concurrentRuns, "borrowRuns": 1})
 	p.note(ctx, err)
+	p.note(ctx, p.addChannel(ctx))
+	p.note(ctx, p.addRules(ctx))
 	p.every(ctx, 10, p.reportLoad)
 	p.every(ctx, 1, p.deploy)
 	p.every(ctx, 10, p.approveVisitorsPlans)

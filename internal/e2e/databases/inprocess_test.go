@@ -3,6 +3,8 @@ package databases_test
 import (
 	"cmp"
 	"context"
+	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/kernel/auth"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -41,6 +43,7 @@ type product struct {
 var epoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func openProduct(t *testing.T, url string, attach bool, log *statementLog) *product {
+	secret := auth.Secret(rig.New(t).File("secret.key", strings.Repeat("s", 40)))
 	p := &product{t: t, dbs: map[string]*store.DB{}, instances: map[string]*service.Instance{}, routes: http.NewServeMux()}
 	options := gateway.Options{
 		Local:        map[string]gateway.Engine{},
@@ -54,7 +57,9 @@ func openProduct(t *testing.T, url string, attach bool, log *statementLog) *prod
 			Observe:            log.sent,
 			ObserveAsSQLServer: func(statement string) { log.asSQLServer(s.Name, statement) },
 		})
-		instance, err := s.Open(service.Env{DB: p.dbs[s.Name], Log: options.Log, Limits: limits.Default(), Settings: func(any) error { return nil }})
+		instance, err := s.Open(service.Env{
+			Secret: secret, PublicURL: func() string { return "https://rungraph.example.com" },
+			DB: p.dbs[s.Name], Log: options.Log, Limits: limits.Default(), Settings: func(any) error { return nil }})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -23,6 +23,7 @@ var bounded = []string{
 	"WorkerPools", "Quotas", "CapacityNodeShapes", "CapacityCounters", "CapacityWaits", "CapacityLanes",
 	"ComputePools", "PoolModelCache", "ToolDescriptors", "ToolDefinitions", "WebhookEndpoints", "RolloutProductRetirements",
 	"ToolRateWindows", "RepositoryNames", "RolloutProductGates", "RolloutEvidenceKeys", "RunProjects", "RunDays",
+	"ToolRules", "NotificationChannels",
 }
 
 var boundedInEach = regexp.MustCompile(`(Locks|Feeds|Cursors|Jobs)$`)

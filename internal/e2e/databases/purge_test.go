@@ -51,7 +51,7 @@ func (r retention) due(table string, of row) (due, hasPeriod bool) {
 		return of.before("EndedAt", r.ago(1, 0)) || (inState(of, observed) && of.before("StartedAt", r.ago(1, 0))), true
 	case "RunDays":
 		return int64(of["Day"].(float64)) < r.ago(1, 0).Unix()/(24*60*60), true
-	case "CapacityEndedRuns", "ComputeEndedRuns", "ToolsEndedRuns", "PipelinesEndedRuns", "RolloutsEndedRuns", "RunsEndedRuns":
+	case "CapacityEndedRuns", "ComputeEndedRuns", "ToolsEndedRuns", "PipelinesEndedRuns", "RolloutsEndedRuns", "RunsEndedRuns", "NotificationsEndedRuns":
 		return false, true // a server forgets those by itself
 	case "PlacementDecisions":
 		return of.before("DecidedAt", r.ago(0, 90)), true

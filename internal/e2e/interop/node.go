@@ -82,3 +82,15 @@ func nodeDirectory(t testing.TB) string {
 	t.Skip("the reference clients are not installed: run `npm ci` in internal/e2e/node")
 	return ""
 }
+
+// Ask runs a script of internal/e2e/node, and returns the first value that it prints.
+func Ask[T any](t testing.TB, name string, input any) T {
+	t.Helper()
+	return read[T](start(t, name, input))
+}
+
+// Program returns the path of one that internal/e2e/node has installed.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	return filepath.Join(nodeDirectory(t), "node_modules", ".bin", name)
+}

@@ -30,7 +30,7 @@ const patience = 2 * time.Minute
 // Specified names the five subgraphs whose tables are specified, and Services all of them.
 var (
 	Specified = []string{"capacity", "compute", "tools", "pipelines", "rollouts"}
-	Services  = append(slices.Clone(Specified), "runs")
+	Services  = append(slices.Clone(Specified), "runs", "notifications")
 )
 
 // Main is the TestMain of a package that uses a Rig.

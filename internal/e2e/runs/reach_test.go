@@ -127,6 +127,9 @@ func (s site) sweep(t *testing.T, narrow site, mine func(run, project string) bo
 	}
 }
 
+// tellsOfTools is open to every agent, since any may meet a definition that an admin should see. It makes nothing usable.
+const tellsOfTools = "mcpToolsReport"
+
 // stage has outsiders try each mutation at the moment when it would succeed. If an insider is not refused it for good, they send it.
 type stage struct {
 	site
@@ -141,7 +144,7 @@ func (s stage) Mutate(m tour.Mutation) *gqltest.Response {
 	for _, outsider := range s.outsiders {
 		r := outsider.Do(m.Document(""), nil)
 		code := strings.Join(slices.Concat(tour.Collect(r.Data, "code"), regexp.MustCompile(`FORBIDDEN`).FindAllString(r.String(), 1)), " ")
-		if !slices.Contains([]string{"NOT_FOUND", "NOT_ALLOWED", "FORBIDDEN"}, code) {
+		if !slices.Contains([]string{"NOT_FOUND", "NOT_ALLOWED", "FORBIDDEN"}, code) && m.Name != tellsOfTools {
 			s.t.Errorf("an outsider's %s gave %s", m.Call, r)
 		}
 	}
@@ -188,7 +191,7 @@ func TestNarrowTokensReadAndChangeOnlyTheirOwn(t *testing.T) {
 	}
 	ofAProject := regexp.MustCompile(`^(lease|quota|invocation|sandbox|proposal|pipeline|run)[A-Z]`)
 	for _, mutation := range loadSchema(t).Mutation.Fields {
-		if want := ofAProject.MatchString(mutation.Name); play.confined[mutation.Name] != want {
+		if want := ofAProject.MatchString(mutation.Name) || mutation.Name == tellsOfTools; play.confined[mutation.Name] != want {
 			t.Errorf("that a token for its project can call %s is not %t", mutation.Name, want)
 		}
 	}

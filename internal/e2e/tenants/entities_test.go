@@ -25,6 +25,9 @@ func (s *sweep) entities(t *testing.T) {
 		parts := slices.Concat(sdl.Definitions, sdl.Extensions)
 		for _, entity := range parts {
 			for _, key := range entity.Directives.ForNames("key") {
+				if service == "notifications" && entity.Name == "Run" {
+					continue // to which it adds nothing
+				}
 				keys++
 				fields := key.Arguments.ForName("fields").Value.Raw
 				what := fmt.Sprintf("the key %q of %s at %s", fields, entity.Name, service)

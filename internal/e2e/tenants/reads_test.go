@@ -73,6 +73,10 @@ func (s *sweep) reads(t *testing.T) {
 			player.Play(line)
 		}
 	})
+	for range 2 { // the script has no line that is refused
+		r.owner.Do(`mutation { invocationRequest(input: {idempotencyKey: "absent", projectId: "checkout", runId: "00000000-0000-4000-8000-0000000000c1", callerKind: "Agent",
+			toolId: "absent", toolVersion: "1", declaredClass: READ, arguments: {}}) { userErrors { code field message } } }`, nil).Refused("NOT_FOUND", "input.toolId")
+	}
 	r.learnNames()
 	for _, l := range r.links {
 		r.follow(l)
@@ -95,7 +99,8 @@ func (r *reader) learnNames() {
 
 // checkNothingEscapes looks for what the schema has beyond links and leaves without arguments.
 func (r *reader) checkNothingEscapes() {
-	reached := map[string]bool{"Query": true, "Mutation": true, "Subscription": true, "PageInfo": true, "UserError": true, "FeedPage": true, "FeedHead": true, "SkippedTool": true}
+	reached := map[string]bool{"Query": true, "Mutation": true, "Subscription": true, "PageInfo": true, "UserError": true, "FeedPage": true, "FeedHead": true, "SkippedTool": true,
+		"ToolRulePreview": true, "ToolRuleDifference": true, "McpToolStanding": true}
 	for _, l := range r.links {
 		reached[l.Target().Name], reached[l.Field.Type.Name()] = true, true
 		if l.IsList() {

@@ -138,6 +138,9 @@ func tablesOf(t *testing.T, r *rig.Rig, service string) tables {
 // settling lists the columns that change by themselves a moment after a request, as the heads of the feeds do.
 var settling = []string{"Position", "RefusedRequests", "LastRefusedAt"}
 
+// retrying lists those that change with each attempt at a notification.
+var retrying = []string{"Attempts", "LastAttemptAt", "DueAt", "Failures"}
+
 // dump returns a tenant's rows, one a line, once the work that its own rollouts have asked for is done.
 func (all tables) dump(tenant string) (lines []string) {
 	if slices.Contains(all.names, "RolloutDossiers") {
@@ -148,7 +151,7 @@ func (all tables) dump(tenant string) (lines []string) {
 		})
 	}
 	for _, name := range all.names {
-		if strings.HasSuffix(name, "Feeds") {
+		if strings.HasSuffix(name, "Feeds") || strings.HasSuffix(name, "Jobs") {
 			continue
 		}
 		rows, err := all.db.Query(fmt.Sprintf(`SELECT * FROM %q WHERE "TenantId" = '%s'`, name, tenant))
@@ -163,7 +166,7 @@ func (all tables) dump(tenant string) (lines []string) {
 		for err == nil && rows.Next() {
 			err = rows.Scan(targets...)
 			for i, column := range columns {
-				if slices.Contains(settling, column) {
+				if slices.Contains(settling, column) || (strings.HasPrefix(name, "Notification") && slices.Contains(retrying, column)) {
 					texts[i] = sql.NullString{}
 				}
 			}

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/base64"
@@ -47,6 +48,10 @@ func (s Secret) Unseal(owner, sealed string) ([]byte, error) {
 	if err != nil && !errors.Is(err, ErrNoSecret) {
 		return nil, err
 	}
+	return unseal(keys, owner, sealed)
+}
+
+func unseal(keys [][]byte, owner, sealed string) ([]byte, error) {
 	text, _ := base64.RawURLEncoding.DecodeString(strings.TrimPrefix(sealed, sealedPrefix)) // if it is damaged, no key opens it
 	for _, key := range keys {
 		box, err := gcm(key)
@@ -58,4 +63,18 @@ func (s Secret) Unseal(owner, sealed string) ([]byte, error) {
 		}
 	}
 	return nil, ErrKeyLost
+}
+
+// Reseal returns a sealed text under the file's first secret. One that is so already, or that no secret opens, is returned as it is.
+func (s Secret) Reseal(owner, sealed string) string {
+	keys, _ := s.Keys(sealing)
+	if _, err := unseal(keys[:min(1, len(keys))], owner, sealed); err == nil {
+		return sealed
+	}
+	plain, err := unseal(keys, owner, sealed)
+	if err != nil {
+		return sealed
+	}
+	fresh, _ := s.Seal(owner, plain) // if the file has just gone, the old text stays
+	return cmp.Or(fresh, sealed)
 }

@@ -52,6 +52,9 @@ func On[T store.Row](noun string) Guard {
 	}}
 }
 
+// Shared guards a mutation that names nothing of any run or project.
+var Shared = Guard{check: func(context.Context, *session, *call) error { return nil }}
+
 // Creating guards a mutation whose input names the project and the run of what it makes.
 var Creating = Guard{check: func(ctx context.Context, s *session, c *call) error {
 	reach := s.caller.Reach

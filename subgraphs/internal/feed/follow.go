@@ -1,10 +1,12 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -37,14 +39,20 @@ type Step func(tx *command.Tx) error
 type Follower struct {
 	// Source names the service, and Fields is what Read needs of an entry.
 	Source, Fields string
+	// Name tells two followers of one source apart. By default it is the source.
+	Name string
 	// ToStates, unless it is empty, leaves out the entries that lead to no such state.
 	ToStates []string
+	// Only, unless it is nil, returns the tenants to follow. The others fall behind.
+	Only func(ctx context.Context) (map[string]int, error)
 	// Read asks for whatever else it needs to know about some entries, and returns what to do with them.
 	Read func(ctx context.Context, tenant string, entries []*Entry) (Step, error)
 	// Recover makes up for entries that the feed lacks, such as those from before an upgrade, from the
 	// source's lists. It is called with "", and then with each next until that is empty. It may be nil.
 	Recover func(ctx context.Context, tenant, from string) (step Step, next string, err error)
 }
+
+func (f Follower) name() string { return cmp.Or(f.Name, f.Source) }
 
 // bookmark is how far a tenant's feed has been followed.
 type bookmark struct {
@@ -77,7 +85,7 @@ func (f Follower) Jobs(env service.Env) []job.Job {
 		return nil
 	}
 	state := &following{Follower: f, env: env, turns: make(chan struct{}, stepsAtOnce), heads: map[string]string{}, behind: map[string]int{}}
-	return []job.Job{{Name: "following " + f.Source, Every: followEvery, Due: state.due}}
+	return []job.Job{{Name: "following " + f.name(), Every: followEvery, Due: state.due}}
 }
 
 func (f *following) due(ctx context.Context) ([]job.Task, error) {
@@ -85,12 +93,18 @@ func (f *following) due(ctx context.Context) ([]job.Task, error) {
 	if now.Sub(f.absentAt) < absentPause {
 		return nil, nil
 	}
+	var only map[string]int
+	if f.Only != nil {
+		var err error
+		if only, err = f.Only(ctx); len(only) == 0 {
+			return nil, err
+		}
+	}
 	variables := peers.Variables{"seconds": int(recently.Seconds())}
 	if now.Sub(f.askedAt) > recently/2 || now.Sub(f.askedAllAt) > allEvery {
 		variables = nil
 	}
-	var answer struct{ Heads []Head }
-	err := f.env.Peers.AskAsService(ctx, anyTenant, `query FeedHeads($seconds: Int) { heads: `+f.Source+`FeedHeads(seconds: $seconds) { tenant cursor } }`, variables, &answer)
+	heads, err := f.askHeads(ctx, f.env, variables)
 	if peers.IsAbsent(err) {
 		f.absentAt = now
 		return nil, nil
@@ -102,13 +116,45 @@ func (f *following) due(ctx context.Context) ([]job.Task, error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, head := range answer.Heads {
+	for _, head := range heads {
 		if f.heads[head.Tenant] != head.Cursor {
 			f.heads[head.Tenant] = head.Cursor
 			f.behind[head.Tenant]++
 		}
 	}
-	return job.PerTenant(f.behind, f.follow), nil
+	return slices.DeleteFunc(job.PerTenant(f.behind, f.follow), func(task job.Task) bool { return f.Only != nil && only[task.Tenant] == 0 }), nil
+}
+
+func (f Follower) askHeads(ctx context.Context, env service.Env, variables peers.Variables) ([]Head, error) {
+	var answer struct{ Heads []Head }
+	err := env.Peers.AskAsService(ctx, anyTenant, `query FeedHeads($seconds: Int) { heads: `+f.Source+`FeedHeads(seconds: $seconds) { tenant cursor } }`, variables, &answer)
+	return answer.Heads, err
+}
+
+// SkipAhead returns the step after which the followers go on from the present ends of a tenant's feeds.
+// One whose source does not answer in time goes on from where it was, which only takes longer.
+func SkipAhead(ctx context.Context, env service.Env, tenant string, followers ...Follower) Step {
+	asking, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	var marks []bookmark
+	for _, f := range followers {
+		heads, _ := f.askHeads(asking, env, nil)
+		if at := slices.IndexFunc(heads, func(head Head) bool { return head.Tenant == tenant }); at >= 0 {
+			marks = append(marks, bookmark{Source: f.name(), Reached: &heads[at].Cursor})
+		}
+	}
+	return func(tx *command.Tx) error {
+		for _, mark := range marks {
+			stored, err := store.LockRow[bookmark](ctx, tx, mark.Source)
+			if err == nil {
+				err = store.Save(ctx, tx, stored, &mark)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 // follow takes steps until it has read all of a tenant's feed.
@@ -138,11 +184,11 @@ func (f *following) step(ctx context.Context, tenant string) (more bool, err err
 	case <-ctx.Done():
 		return false, ctx.Err()
 	}
-	stored, err := store.Get[bookmark](ctx, f.env.DB.Tenant(tenant), f.Source)
+	stored, err := store.Get[bookmark](ctx, f.env.DB.Tenant(tenant), f.name())
 	if err != nil {
 		return false, err
 	}
-	next := bookmark{Source: f.Source, Reached: new(f.Source + "." + beginning)}
+	next := bookmark{Source: f.name(), Reached: new(f.Source + "." + beginning)}
 	if stored != nil {
 		next = *stored
 	}
@@ -190,7 +236,7 @@ func (f *following) readPage(ctx context.Context, tenant string, mark *bookmark)
 // commit does nothing if another replica has moved the bookmark meanwhile.
 func (f *following) commit(ctx context.Context, tenant string, read, next *bookmark, steps []Step) (moved bool, err error) {
 	err = command.Background(ctx, f.env.DB, tenant, command.System, "follow", func(tx *command.Tx) error {
-		stored, err := store.LockRow[bookmark](ctx, tx, f.Source)
+		stored, err := store.LockRow[bookmark](ctx, tx, f.name())
 		if moved = stored.equal(read); err != nil || !moved {
 			return err
 		}

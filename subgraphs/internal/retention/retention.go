@@ -16,7 +16,7 @@ type Periods struct {
 	InvocationYears, AuditedInvocationYears  *int
 	ProposalYears, PipelineRunYears          *int
 	WebhookDeliveryDays, RetiredRolloutYears *int
-	RunYears                                 *int
+	RunYears, NotificationDays               *int
 }
 
 // InForce is the periods that Sweep's callers apply.
@@ -25,7 +25,7 @@ var InForce = Periods{
 	InvocationYears: new(1), AuditedInvocationYears: new(7),
 	ProposalYears: new(1), PipelineRunYears: new(1),
 	WebhookDeliveryDays: new(30), RetiredRolloutYears: new(7),
-	RunYears: new(1),
+	RunYears: new(1), NotificationDays: new(30),
 }
 
 // DaysAgo returns the time before which rows with that period are due.

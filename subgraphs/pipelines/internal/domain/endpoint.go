@@ -63,7 +63,7 @@ func (e WebhookEndpoint) WithAgents(field string, logins []string) (*WebhookEndp
 	return &e, cmp.Or(c.Err(), e.unlessDeleted())
 }
 
-// secret is GitHub's signing key itself, or only the digest of Azure DevOps's password.
+// secret is GitHub's signing key, which is sealed where the deployment has a shared secret, or only the digest of Azure DevOps's password.
 type secret struct {
 	Key       string    `json:"key"`
 	ExpiresAt time.Time `json:"expiresAt,omitzero"`
@@ -73,6 +73,17 @@ func (e *WebhookEndpoint) secrets(now time.Time) []secret {
 	return slices.DeleteFunc(Value(graph.DecodeJSON[[]secret](e.SecretsJSON)), func(s secret) bool {
 		return !s.ExpiresAt.IsZero() && !s.ExpiresAt.After(now)
 	})
+}
+
+// WithKeys returns a copy in which each of GitHub's signing keys is what change makes of it. Those that have expired are left out.
+func (e WebhookEndpoint) WithKeys(now time.Time, change func(key string) string) *WebhookEndpoint {
+	if secrets := e.secrets(now); e.System != AzureDevOps {
+		for i := range secrets {
+			secrets[i].Key = change(secrets[i].Key)
+		}
+		e.SecretsJSON = graph.EncodeJSON(append([]secret{}, slices.DeleteFunc(secrets, func(s secret) bool { return s.Key == "" })...))
+	}
+	return &e
 }
 
 // Credentials is what a request offers as proof of its sender.

@@ -30,6 +30,9 @@ func (r Repo) CreateEndpoint(ctx context.Context, in *domain.WebhookEndpointInpu
 	endpoint, err := command.Run(ctx, r.DB, func(tx *command.Tx) (*domain.WebhookEndpoint, error) {
 		return command.Once(ctx, tx, command.ByKey[domain.WebhookEndpoint](ctx, tx), func() (*domain.WebhookEndpoint, command.Subject, error) {
 			endpoint, err := in.Endpoint(id, secret, tx.Now())
+			if err == nil {
+				endpoint, err = r.forStoring(endpoint)
+			}
 			if err != nil {
 				return nil, "", err
 			}
@@ -48,6 +51,9 @@ func (r Repo) RotateEndpoint(ctx context.Context, id string, graceSeconds *int) 
 	secret := NewSecret()
 	endpoint, err := r.changeEndpoint(ctx, id, func(tx *command.Tx, before *domain.WebhookEndpoint) (*domain.WebhookEndpoint, error) {
 		after, err := before.Rotate(secret, graceSeconds, tx.Now())
+		if err == nil {
+			after, err = r.forStoring(after)
+		}
 		if err != nil {
 			return nil, err
 		}

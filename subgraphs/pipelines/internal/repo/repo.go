@@ -6,6 +6,7 @@ package repo
 
 import (
 	"context"
+	"github.com/rungraph/rungraph/internal/kernel/auth"
 
 	"github.com/google/uuid"
 
@@ -16,7 +17,11 @@ import (
 )
 
 // Repo is the service's tables.
-type Repo struct{ DB *store.DB }
+type Repo struct {
+	DB *store.DB
+	// Secret encrypts the endpoints' signing keys.
+	Secret auth.Secret
+}
 
 // ProposalSubject names a proposal's history.
 func ProposalSubject(id uuid.UUID) command.Subject { return command.SubjectOf("proposal", id) }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/rungraph/rungraph/internal/kernel/auth"
 	"io"
 	"log/slog"
 	"net/http"
@@ -43,7 +44,7 @@ type Handler struct {
 func New(env service.Env) (*Handler, error) {
 	requests, err := otel.Meter("rungraph/pipelines").Int64Counter("rungraph.webhook.requests",
 		metric.WithDescription("Webhook requests, by the delivery's outcome or the code of the refusal."))
-	return &Handler{repo.Repo{DB: env.DB}, env.Log, env.Limits, requests, refused{counts: map[refusedAt]int{}}}, err
+	return &Handler{repo.Repo{DB: env.DB, Secret: env.Secret}, env.Log, env.Limits, requests, refused{counts: map[refusedAt]int{}}}, err
 }
 
 // answer is the body of every response. Providers show it beside the delivery.
@@ -142,7 +143,17 @@ func (h *Handler) receive(r *http.Request) (*domain.WebhookDelivery, error) {
 	}
 	now := h.repo.DB.Now()
 	_, password, _ := r.BasicAuth()
-	if endpoint == nil || !endpoint.Accepts(domain.Credentials{Signature: r.Header.Get("X-Hub-Signature-256"), Body: body.Bytes(), Password: password}, now) {
+	var readable *domain.WebhookEndpoint
+	var lost error
+	if endpoint != nil {
+		readable, lost = h.repo.Unsealed(endpoint)
+	}
+	if endpoint == nil || !readable.Accepts(domain.Credentials{Signature: r.Header.Get("X-Hub-Signature-256"), Body: body.Bytes(), Password: password}, now) {
+		if errors.Is(lost, auth.ErrKeyLost) {
+			return nil, &wire.Refusal{Status: http.StatusServiceUnavailable, Errors: gqlerror.List{gqlerror.Errorf("the endpoint's secret cannot be read: %v", lost)}}
+		} else if lost != nil {
+			return nil, lost
+		}
 		h.refuse(endpoint)
 		return nil, errNotAuthentic
 	}

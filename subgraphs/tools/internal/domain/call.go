@@ -28,9 +28,26 @@ func CallOf(invocation *ToolInvocation, details *Details) *Call {
 
 func (c *Call) enter(state InvocationState, at time.Time) {
 	c.State, c.Details.DueAt = state, nil
+	if state == AwaitingApproval || state == Authorized {
+		c.Details.DueAt = c.Details.LapsesAt
+	}
 	if state.Final() {
 		c.EndedAt = &at
 	}
+}
+
+// CanLapse reports whether the call has not started, and has only some time to.
+func (c *Call) CanLapse() bool { return c.Details.LapsesAt != nil && c.canCancel() == nil }
+
+// Lapse cancels a call that has not started in the time that its request gave, and reports whether it did.
+func (c *Call) Lapse(now time.Time) bool {
+	at := c.Details.LapsesAt
+	if !c.CanLapse() || now.Before(*at) {
+		return false
+	}
+	c.FailureClass = new("Lapsed")
+	c.enter(Cancelled, *at)
+	return true
 }
 
 // needs refuses a command unless the call is in one of the states.

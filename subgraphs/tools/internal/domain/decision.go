@@ -21,6 +21,9 @@ type ToolPolicyDecision struct {
 	// RetryAt is when a rate limit that denied the request has room again.
 	RetryAt   *time.Time `bun:"RetryAt"`
 	DecidedAt time.Time  `bun:"DecidedAt"`
+	// RuleName and RuleWhen are those of the tenant's rule that decided.
+	RuleName *string `bun:"RuleName"`
+	RuleWhen *string `bun:"RuleCondition"`
 }
 
 // TableName implements store.Row.
@@ -32,8 +35,8 @@ type SpentLimit struct {
 	Until time.Time
 }
 
-// Decide applies the tool's rules to a request. The first rule that objects decides.
-func (r *Request) Decide(id uuid.UUID, tool *Tool, subject string, spent []SpentLimit, now time.Time) *ToolPolicyDecision {
+// Decide applies the tool's rules to a request, and unless one of those denies it, the tenant's.
+func (r *Request) Decide(id uuid.UUID, tool *Tool, subject string, spent []SpentLimit, rules Rules, now time.Time) *ToolPolicyDecision {
 	d := &ToolPolicyDecision{ID: id, DecidedAt: now}
 	switch obstacle, explanation := tool.obstacle(&r.ToolInvocation, subject); {
 	case obstacle != "":
@@ -42,16 +45,8 @@ func (r *Request) Decide(id uuid.UUID, tool *Tool, subject string, spent []Spent
 		limit := slices.MaxFunc(spent, func(a, b SpentLimit) int { return a.Until.Compare(b.Until) })
 		d.Outcome, d.Rule, d.RetryAt = Deny, RateLimited, &limit.Until
 		d.Explanation = fmt.Sprintf("the %s has used up its limit of %d in %d s", rule.Words(limit.Scope), limit.Calls, limit.PerSeconds)
-	case r.DeclaredClass.AtLeast(tool.SideEffectClass) == Destructive:
-		d.Outcome, d.Rule, d.Explanation = RequireApproval, DestructiveCall, "a destructive call needs a second person's approval"
-		if r.DeclaredClass != Destructive {
-			d.Explanation += fmt.Sprintf("; it was declared as %s, but the tool's class is %s", rule.Words(r.DeclaredClass), rule.Words(tool.SideEffectClass))
-		}
-	case tool.NeedsApproval():
-		d.Outcome, d.Rule = RequireApproval, HighRiskTool
-		d.Explanation = fmt.Sprintf("a tool of %s risk needs a second person's approval", rule.Words(tool.RiskClass))
 	default:
-		d.Outcome, d.Rule, d.Explanation = Allow, DefaultAllow, "no rule stands in the way"
+		rules.judge(d, &r.ToolInvocation, r.arguments, tool, subject)
 	}
 	return d
 }

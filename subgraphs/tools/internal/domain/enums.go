@@ -130,11 +130,13 @@ const (
 	NotAuthorized   ToolPolicyRule = "NOT_AUTHORIZED"
 	RateLimited     ToolPolicyRule = "RATE_LIMITED"
 	UnreadableRules ToolPolicyRule = "UNREADABLE_RULES"
+	TenantRule      ToolPolicyRule = "TENANT_RULE"
+	ApprovedForRun  ToolPolicyRule = "APPROVED_FOR_RUN"
 )
 
 // Members implements graph.Enum.
 func (ToolPolicyRule) Members() []string {
-	return graph.Members(DefaultAllow, DestructiveCall, HighRiskTool, ToolInactive, ToolUnhealthy, NotAuthorized, RateLimited, UnreadableRules)
+	return graph.Members(DefaultAllow, DestructiveCall, HighRiskTool, ToolInactive, ToolUnhealthy, NotAuthorized, RateLimited, UnreadableRules, TenantRule, ApprovedForRun)
 }
 
 // ToolRateLimitScope is whose calls count together.

@@ -70,7 +70,8 @@ type Details struct {
 	ReconciledBy  *string    `bun:"ReconciledBy"`
 	RunningSince  *time.Time `bun:"RunningSince"`
 	Deadline      *time.Time `bun:"Deadline"`
-	// DueAt is Deadline for as long as the call runs, so that its index holds only those calls.
+	LapsesAt      *time.Time `bun:"LapsesAt"`
+	// DueAt is LapsesAt until the call starts, and Deadline while it runs, so that its index holds only those calls.
 	DueAt *time.Time `bun:"DueAt"`
 }
 

@@ -23,12 +23,16 @@ type InvocationRequestInput struct {
 	DeclaredClass                   SideEffectClass
 	Arguments                       graph.JSON
 	Reason                          *string
+	ApprovalSeconds                 *int
+	Resume, Start                   *bool
 }
 
 // Request is a well-formed request: the columns that it fixes, and its arguments.
 type Request struct {
 	ToolInvocation
-	arguments arguments.Document
+	Resume, Start   bool
+	arguments       arguments.Document
+	approvalSeconds *int
 }
 
 // Request checks the input's form.
@@ -41,6 +45,7 @@ func (in *InvocationRequestInput) Request() (*Request, error) {
 	check.Name("input.toolId", in.ToolID, ToolIDLength)
 	check.Name("input.toolVersion", in.ToolVersion, VersionLength)
 	check.Enum("input.declaredClass", in.DeclaredClass)
+	check.OptionalInt("input.approvalSeconds", in.ApprovalSeconds, 1, maxTimeoutSeconds)
 	if in.FencingToken != nil {
 		check.That(*in.FencingToken >= 0, "input.fencingToken", "must not be negative")
 		check.That(in.RunID != nil, "input.fencingToken", "needs runId, since tokens are compared within a run")
@@ -56,7 +61,8 @@ func (in *InvocationRequestInput) Request() (*Request, error) {
 	if err := check.Err(); err != nil {
 		return nil, err
 	}
-	r.RequestHash = r.hash()
+	r.RequestHash, r.approvalSeconds = r.hash(), in.ApprovalSeconds
+	r.Resume, r.Start = same(in.Resume, new(true)), same(in.Start, new(true))
 	return r, nil
 }
 
@@ -137,6 +143,9 @@ func (r *Request) Admit(id uuid.UUID, tool *Tool, decision *ToolPolicyDecision, 
 	call.EffectiveClass = r.DeclaredClass.AtLeast(tool.SideEffectClass)
 	if previous != nil && previous.State == Failed {
 		call.Details.TryNumber = previous.Details.TryNumber + 1
+	}
+	if r.approvalSeconds != nil && decision.Outcome == RequireApproval {
+		call.Details.LapsesAt = new(decision.DecidedAt.Add(seconds(*r.approvalSeconds)))
 	}
 	states := map[ToolPolicyOutcome]InvocationState{Allow: Authorized, RequireApproval: AwaitingApproval, Deny: Denied}
 	call.enter(states[decision.Outcome], decision.DecidedAt)

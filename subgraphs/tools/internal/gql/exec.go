@@ -45,6 +45,7 @@ type ResolverRoot interface {
 	AssetRelease() AssetReleaseResolver
 	Attempt() AttemptResolver
 	Entity() EntityResolver
+	McpDefinition() McpDefinitionResolver
 	Mutation() MutationResolver
 	Project() ProjectResolver
 	Query() QueryResolver
@@ -81,6 +82,11 @@ type EntityResolver interface {
 	FindSandboxLeaseByID(ctx context.Context, id string) (*domain.SandboxLease, error)
 	FindWorkerPoolByID(ctx context.Context, id string) (*domain.WorkerPool, error)
 }
+type McpDefinitionResolver interface {
+	PreviousDefinition(ctx context.Context, obj *domain.McpDefinition) (*graph.JSON, error)
+
+	AvailableActions(ctx context.Context, obj *domain.McpDefinition) ([]*command.Action, error)
+}
 type MutationResolver interface {
 	ToolRegister(ctx context.Context, input domain.ToolRegisterInput) (*ToolPayload, error)
 	ToolImportMcp(ctx context.Context, input domain.ToolImportMcpInput) (*ToolImportPayload, error)
@@ -88,13 +94,19 @@ type MutationResolver interface {
 	ToolDeactivate(ctx context.Context, toolID string, version string, reason *string) (*ToolPayload, error)
 	ToolHealthReport(ctx context.Context, toolID string, version string, healthy bool, reason *string) (*ToolPayload, error)
 	InvocationRequest(ctx context.Context, input domain.InvocationRequestInput) (*InvocationPayload, error)
-	InvocationApprove(ctx context.Context, id string, reason *string) (*InvocationPayload, error)
+	InvocationApprove(ctx context.Context, id string, reason *string, forRun *bool) (*InvocationPayload, error)
 	InvocationDeny(ctx context.Context, id string, reason *string) (*InvocationPayload, error)
 	InvocationCancel(ctx context.Context, id string, reason *string) (*InvocationPayload, error)
 	InvocationStart(ctx context.Context, id string, sandbox *domain.SandboxInput, idempotencyKey *string, reason *string) (*InvocationPayload, error)
 	InvocationComplete(ctx context.Context, id string, input domain.InvocationResultInput) (*InvocationPayload, error)
 	InvocationReconcile(ctx context.Context, id string, input domain.InvocationResultInput) (*InvocationPayload, error)
 	InvocationAuditAttach(ctx context.Context, id string, auditRef string, reason *string) (*InvocationPayload, error)
+	McpToolsReport(ctx context.Context, input domain.McpToolsInput) (*McpToolsPayload, error)
+	McpToolsAccept(ctx context.Context, input domain.McpToolsInput, ifFirst *bool) (*McpToolsPayload, error)
+	McpDefinitionAccept(ctx context.Context, id string, reason *string) (*McpDefinitionPayload, error)
+	McpDefinitionDismiss(ctx context.Context, id string, reason *string) (*McpDefinitionPayload, error)
+	ToolRuleSet(ctx context.Context, input domain.ToolRuleInput, dryRun *bool) (*ToolRulePayload, error)
+	ToolRuleDelete(ctx context.Context, name string, reason *string) (*ToolRulePayload, error)
 	SandboxLeaseRelease(ctx context.Context, id string, reason *string) (*SandboxLeasePayload, error)
 }
 type ProjectResolver interface {
@@ -109,6 +121,10 @@ type QueryResolver interface {
 	AssetRelease(ctx context.Context, id string) (*entity.AssetRelease, error)
 	Invocation(ctx context.Context, id string) (*domain.ToolInvocation, error)
 	Invocations(ctx context.Context, filter *domain.InvocationFilter, first *int, after *string) (*graph.Connection[*domain.ToolInvocation], error)
+	HeldMcpDefinitions(ctx context.Context, first *int, after *string) (*graph.Connection[*domain.McpDefinition], error)
+	McpDefinition(ctx context.Context, id string) (*domain.McpDefinition, error)
+	ToolRules(ctx context.Context) ([]*domain.ToolRule, error)
+	RefusedRequests(ctx context.Context, first *int, after *string) (*graph.Connection[*domain.RefusedRequest], error)
 	SandboxLease(ctx context.Context, id string) (*domain.SandboxLease, error)
 	SandboxLeases(ctx context.Context, filter *domain.SandboxLeaseFilter, first *int, after *string) (*graph.Connection[*domain.SandboxLease], error)
 	Tool(ctx context.Context, toolID string, version string) (*domain.Tool, error)
@@ -163,6 +179,7 @@ type ToolInvocationResolver interface {
 
 	History(ctx context.Context, obj *domain.ToolInvocation, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.ToolInvocation) ([]*command.Action, error)
+	LapsesAt(ctx context.Context, obj *domain.ToolInvocation) (*time.Time, error)
 }
 type ToolUseResolver interface {
 	Tool(ctx context.Context, obj *domain.ToolUse) (*domain.Tool, error)
@@ -198,6 +215,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("InvocationFilter", ec.unmarshalInputInvocationFilter),
 			graphql.NewInputUnmarshaler("InvocationRequestInput", ec.unmarshalInputInvocationRequestInput),
 			graphql.NewInputUnmarshaler("InvocationResultInput", ec.unmarshalInputInvocationResultInput),
+			graphql.NewInputUnmarshaler("McpToolsInput", ec.unmarshalInputMcpToolsInput),
 			graphql.NewInputUnmarshaler("SandboxInput", ec.unmarshalInputSandboxInput),
 			graphql.NewInputUnmarshaler("SandboxLeaseFilter", ec.unmarshalInputSandboxLeaseFilter),
 			graphql.NewInputUnmarshaler("SandboxLimitsInput", ec.unmarshalInputSandboxLimitsInput),
@@ -210,6 +228,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("ToolRateLimitInput", ec.unmarshalInputToolRateLimitInput),
 			graphql.NewInputUnmarshaler("ToolRegisterInput", ec.unmarshalInputToolRegisterInput),
 			graphql.NewInputUnmarshaler("ToolRetryPolicyInput", ec.unmarshalInputToolRetryPolicyInput),
+			graphql.NewInputUnmarshaler("ToolRuleInput", ec.unmarshalInputToolRuleInput),
 		)
 	}
 	first := true
@@ -548,7 +567,14 @@ extend type Mutation {
   "Asks whether a call may run, and records the answer. The same key and request give the first call again."
   invocationRequest("The call." input: InvocationRequestInput!): InvocationPayload @needs(roles: [AGENT])
   "Authorizes a call that waits. The approver must not be its requester."
-  invocationApprove("The call's GUID." id: ID!, "Why, for the history." reason: String): InvocationPayload @needs(roles: [APPROVER])
+  invocationApprove(
+    "The call's GUID."
+    id: ID!
+    "Why, for the history."
+    reason: String
+    "Also approves the later calls of this tool version in the call's run, whatever their arguments."
+    forRun: Boolean
+  ): InvocationPayload @needs(roles: [APPROVER])
   "Denies a call that waits."
   invocationDeny("The call's GUID." id: ID!, "Why, for the history." reason: String): InvocationPayload @needs(roles: [APPROVER])
   "Withdraws a call that has not started."
@@ -777,6 +803,10 @@ enum ToolPolicyRule {
   RATE_LIMITED
   "Another application wrote the tool's rules in a form that cannot be enforced."
   UNREADABLE_RULES
+  "One of the tenant's own rules, which ` + "`" + `ruleName` + "`" + ` names."
+  TENANT_RULE
+  "An approver has approved this tool version for the rest of the run."
+  APPROVED_FOR_RUN
   "A stored code with no mapping."
   UNKNOWN
 }
@@ -906,6 +936,227 @@ type ToolUse {
   tool: Tool
   "How many calls have started."
   calls: Int!
+}
+`, BuiltIn: false},
+	{Name: "../../pin.graphqls", Input: `extend type Query {
+  "The new and changed definitions of MCP tools that wait for an admin, newest first."
+  heldMcpDefinitions(
+    "The size of the page: 50 by default, and 1,000 at most."
+    first: Int
+    "The cursor behind which the page begins."
+    after: String
+  ): McpDefinitionConnection
+  "One definition of an MCP tool."
+  mcpDefinition("Its GUID." id: ID!): McpDefinition
+}
+
+extend type Mutation {
+  "Tells what an MCP server lists now, and gives the tools that may be used. A definition that nobody has accepted is held."
+  mcpToolsReport("The list." input: McpToolsInput!): McpToolsPayload @needs(roles: [AGENT])
+  "Accepts all that an MCP server lists, each tool at a version made from its definition."
+  mcpToolsAccept("The list." input: McpToolsInput!, "Accepts them only if none of this server's has been before, and otherwise reports them." ifFirst: Boolean): McpToolsPayload
+    @needs(roles: [ADMIN])
+  "Accepts a definition. Its tool gets a new version, with the policy of the one that was accepted last."
+  mcpDefinitionAccept("Its GUID." id: ID!, "Why, for the history." reason: String): McpDefinitionPayload @needs(roles: [ADMIN])
+  "Takes a held definition off the list. It stays unusable."
+  mcpDefinitionDismiss("Its GUID." id: ID!, "Why, for the history." reason: String): McpDefinitionPayload @needs(roles: [ADMIN])
+}
+
+"What an MCP server lists."
+input McpToolsInput {
+  "The server's name. A tool's id is this, a slash, and its own name."
+  mcpServerId: String!
+  "The ` + "`" + `tools` + "`" + ` of every page of ` + "`" + `tools/list` + "`" + `: at most 2,000."
+  tools: JSON!
+  "Why, for the history."
+  reason: String
+}
+
+"The answer to a server's list."
+type McpToolsPayload {
+  "How each tool stands, in the list's order."
+  tools: [McpToolStanding!]
+  "Why the command was refused. Empty if it was not."
+  userErrors: [UserError!]!
+}
+
+"Whether a tool that a server lists may be used."
+type McpToolStanding {
+  "Its name."
+  name: String!
+  "Its version in the catalogue. Null if it may not be used."
+  version: String
+  "Its timeout. Null if it may not be used."
+  timeoutSeconds: Int
+  "Why it may not be used."
+  problem: String
+}
+
+"What an MCP server has said of one tool."
+type McpDefinition {
+  "Its GUID."
+  id: ID!
+  "The tool's id."
+  toolId: String!
+  "The version that it has or would have."
+  version: String!
+  "The tool as the server lists it, without ` + "`" + `_meta` + "`" + `."
+  definition: JSON!
+  "The tool's other definition that was accepted last. Null for a new tool."
+  previousDefinition: JSON
+  "Whether it may be used."
+  state: McpDefinitionState!
+  "The subject that first reported it."
+  seenBy: String!
+  "When."
+  seenAt: DateTime!
+  "The mutations that apply to it."
+  availableActions: [Action!]!
+}
+
+"Whether a definition may be used."
+enum McpDefinitionState {
+  "It waits for an admin."
+  HELD
+  "It is in the catalogue."
+  ACCEPTED
+  "An admin has turned it down."
+  DISMISSED
+}
+
+"The answer to a command on a definition."
+type McpDefinitionPayload {
+  "The definition. Null if the command was refused."
+  definition: McpDefinition
+  "Why the command was refused. Empty if it was not."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../../rule.graphqls", Input: `extend type Query {
+  "The tenant's rules, by name. Null in an attached database."
+  toolRules: [ToolRule!]
+  "The latest 1,000 requests that were refused with a user error, and so left no call. Newest first."
+  refusedRequests(
+    "The size of the page: 50 by default, and 1,000 at most."
+    first: Int
+    "The cursor behind which the page begins."
+    after: String
+  ): RefusedRequestConnection
+}
+
+extend type Mutation {
+  "Adds a rule, or replaces the one of that name. A tenant may have 200."
+  toolRuleSet("The rule." input: ToolRuleInput!, "Only checks the rule and gives its ` + "`" + `preview` + "`" + `, and changes nothing." dryRun: Boolean): ToolRulePayload
+    @needs(roles: [ADMIN])
+  "Removes a rule."
+  toolRuleDelete("The rule's name." name: String!, "Why, for the history." reason: String): ToolRulePayload @needs(roles: [ADMIN])
+}
+
+"A tenant's own rule for calls. Deny beats RequireApproval, which beats Allow, which beats a tool's need for approval."
+type ToolRule {
+  "Its name."
+  name: String!
+  "The ids of the tools that it is for. A ` + "`" + `*` + "`" + ` stands for any characters."
+  tools: [String!]!
+  "When it applies, in CEL."
+  when: String!
+  "What it does."
+  effect: ToolRuleEffect!
+  "What the caller and the approver are told."
+  message: String
+}
+
+"What a rule does to a call."
+enum ToolRuleEffect {
+  "It needs no approval."
+  ALLOW
+  "It waits for a person."
+  REQUIRE_APPROVAL
+  "It is denied."
+  DENY
+}
+
+"A rule."
+input ToolRuleInput {
+  "Its name, in at most 128 characters."
+  name: String!
+  "The ids of the tools that it is for: from 1 to 25. A ` + "`" + `*` + "`" + ` stands for any characters."
+  tools: [String!]!
+  "When it applies, in at most 4,000 characters of CEL. It sees ` + "`" + `tool` + "`" + `, ` + "`" + `args` + "`" + `, ` + "`" + `project` + "`" + `, ` + "`" + `environment` + "`" + `, ` + "`" + `caller` + "`" + ` and ` + "`" + `run.used` + "`" + `."
+  when: String!
+  "What it does."
+  effect: ToolRuleEffect!
+  "What the caller and the approver are told, in at most 500 characters."
+  message: String
+  "Why, for the history."
+  reason: String
+}
+
+"The answer to a command on a rule."
+type ToolRulePayload {
+  "The rule. Null if the command was refused."
+  rule: ToolRule
+  "After a dry run, what the rule would have changed."
+  preview: ToolRulePreview
+  "Why the command was refused. Empty if it was not."
+  userErrors: [UserError!]!
+}
+
+"How a rule would have decided the latest 500 calls, going by their arguments as they are stored, without secrets."
+type ToolRulePreview {
+  "How many of those calls the rule is or was for."
+  examined: Int!
+  "The calls that today's rules decide in another way without it."
+  differences: [ToolRuleDifference!]!
+}
+
+"A call that a rule would change."
+type ToolRuleDifference {
+  "The call."
+  invocation: ToolInvocation!
+  "The outcome under the rules as they are."
+  without: ToolPolicyOutcome!
+  "The outcome with the rule."
+  with: ToolPolicyOutcome!
+  "Why."
+  explanation: String!
+}
+
+"A request that was refused."
+type RefusedRequest {
+  "When."
+  at: DateTime!
+  "The caller's subject."
+  requestedBy: String!
+  "Its project."
+  project: Project
+  "Its run."
+  run: Run
+  "The tool that it named."
+  toolId: String!
+  "Why. Of bad arguments it gives the place, and not the value."
+  message: String!
+}
+
+extend type ToolPolicyDecision {
+  "The name of the tenant's rule that decided."
+  ruleName: String
+  "That rule's condition, as it was then."
+  ruleWhen: String
+}
+
+extend type ToolInvocation {
+  "When it is cancelled, unless it has started."
+  lapsesAt: DateTime
+}
+
+extend input InvocationRequestInput {
+  "Cancels the call if it needs approval and has not started within this time, which is 7 days at most."
+  approvalSeconds: Int
+  "Gives, in place of a new call, an equal one of the same caller that waits for approval or has just been approved."
+  resume: Boolean
+  "Starts the call at once, if it needs neither approval nor a sandbox."
+  start: Boolean
 }
 `, BuiltIn: false},
 	{Name: "../../sandbox.graphqls", Input: `extend type Query {
@@ -1693,6 +1944,88 @@ func (ec *executionContext) childFields_InvocationRetryAdvice(ctx context.Contex
 	return nil, fmt.Errorf("no field named %q was found under type InvocationRetryAdvice", field.Name)
 }
 
+func (ec *executionContext) childFields_McpDefinition(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_McpDefinition_id(ctx, field)
+	case "toolId":
+		return ec.fieldContext_McpDefinition_toolId(ctx, field)
+	case "version":
+		return ec.fieldContext_McpDefinition_version(ctx, field)
+	case "definition":
+		return ec.fieldContext_McpDefinition_definition(ctx, field)
+	case "previousDefinition":
+		return ec.fieldContext_McpDefinition_previousDefinition(ctx, field)
+	case "state":
+		return ec.fieldContext_McpDefinition_state(ctx, field)
+	case "seenBy":
+		return ec.fieldContext_McpDefinition_seenBy(ctx, field)
+	case "seenAt":
+		return ec.fieldContext_McpDefinition_seenAt(ctx, field)
+	case "availableActions":
+		return ec.fieldContext_McpDefinition_availableActions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type McpDefinition", field.Name)
+}
+
+func (ec *executionContext) childFields_McpDefinitionConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_McpDefinitionConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_McpDefinitionConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_McpDefinitionConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_McpDefinitionConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type McpDefinitionConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_McpDefinitionEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "node":
+		return ec.fieldContext_McpDefinitionEdge_node(ctx, field)
+	case "cursor":
+		return ec.fieldContext_McpDefinitionEdge_cursor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type McpDefinitionEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_McpDefinitionPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "definition":
+		return ec.fieldContext_McpDefinitionPayload_definition(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_McpDefinitionPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type McpDefinitionPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_McpToolStanding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_McpToolStanding_name(ctx, field)
+	case "version":
+		return ec.fieldContext_McpToolStanding_version(ctx, field)
+	case "timeoutSeconds":
+		return ec.fieldContext_McpToolStanding_timeoutSeconds(ctx, field)
+	case "problem":
+		return ec.fieldContext_McpToolStanding_problem(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type McpToolStanding", field.Name)
+}
+
+func (ec *executionContext) childFields_McpToolsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tools":
+		return ec.fieldContext_McpToolsPayload_tools(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_McpToolsPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type McpToolsPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -1715,6 +2048,48 @@ func (ec *executionContext) childFields_Project(ctx context.Context, field graph
 		return ec.fieldContext_Project_invocations(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Project", field.Name)
+}
+
+func (ec *executionContext) childFields_RefusedRequest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_RefusedRequest_at(ctx, field)
+	case "requestedBy":
+		return ec.fieldContext_RefusedRequest_requestedBy(ctx, field)
+	case "project":
+		return ec.fieldContext_RefusedRequest_project(ctx, field)
+	case "run":
+		return ec.fieldContext_RefusedRequest_run(ctx, field)
+	case "toolId":
+		return ec.fieldContext_RefusedRequest_toolId(ctx, field)
+	case "message":
+		return ec.fieldContext_RefusedRequest_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RefusedRequest", field.Name)
+}
+
+func (ec *executionContext) childFields_RefusedRequestConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_RefusedRequestConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_RefusedRequestConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_RefusedRequestConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_RefusedRequestConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RefusedRequestConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_RefusedRequestEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "node":
+		return ec.fieldContext_RefusedRequestEdge_node(ctx, field)
+	case "cursor":
+		return ec.fieldContext_RefusedRequestEdge_cursor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RefusedRequestEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_Retention(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2039,6 +2414,8 @@ func (ec *executionContext) childFields_ToolInvocation(ctx context.Context, fiel
 		return ec.fieldContext_ToolInvocation_history(ctx, field)
 	case "availableActions":
 		return ec.fieldContext_ToolInvocation_availableActions(ctx, field)
+	case "lapsesAt":
+		return ec.fieldContext_ToolInvocation_lapsesAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ToolInvocation", field.Name)
 }
@@ -2089,6 +2466,10 @@ func (ec *executionContext) childFields_ToolPolicyDecision(ctx context.Context, 
 		return ec.fieldContext_ToolPolicyDecision_explanation(ctx, field)
 	case "decidedAt":
 		return ec.fieldContext_ToolPolicyDecision_decidedAt(ctx, field)
+	case "ruleName":
+		return ec.fieldContext_ToolPolicyDecision_ruleName(ctx, field)
+	case "ruleWhen":
+		return ec.fieldContext_ToolPolicyDecision_ruleWhen(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ToolPolicyDecision", field.Name)
 }
@@ -2117,6 +2498,58 @@ func (ec *executionContext) childFields_ToolRetryPolicy(ctx context.Context, fie
 		return ec.fieldContext_ToolRetryPolicy_retryOn(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ToolRetryPolicy", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_ToolRule_name(ctx, field)
+	case "tools":
+		return ec.fieldContext_ToolRule_tools(ctx, field)
+	case "when":
+		return ec.fieldContext_ToolRule_when(ctx, field)
+	case "effect":
+		return ec.fieldContext_ToolRule_effect(ctx, field)
+	case "message":
+		return ec.fieldContext_ToolRule_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolRule", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolRuleDifference(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "invocation":
+		return ec.fieldContext_ToolRuleDifference_invocation(ctx, field)
+	case "without":
+		return ec.fieldContext_ToolRuleDifference_without(ctx, field)
+	case "with":
+		return ec.fieldContext_ToolRuleDifference_with(ctx, field)
+	case "explanation":
+		return ec.fieldContext_ToolRuleDifference_explanation(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolRuleDifference", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolRulePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rule":
+		return ec.fieldContext_ToolRulePayload_rule(ctx, field)
+	case "preview":
+		return ec.fieldContext_ToolRulePayload_preview(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ToolRulePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolRulePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolRulePreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "examined":
+		return ec.fieldContext_ToolRulePreview_examined(ctx, field)
+	case "differences":
+		return ec.fieldContext_ToolRulePreview_differences(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolRulePreview", field.Name)
 }
 
 func (ec *executionContext) childFields_ToolUse(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2458,6 +2891,14 @@ func (ec *executionContext) field_Mutation_invocationApprove_args(ctx context.Co
 		return nil, err
 	}
 	args["reason"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "forRun",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["forRun"] = arg2
 	return args, nil
 }
 
@@ -2631,6 +3072,86 @@ func (ec *executionContext) field_Mutation_invocationStart_args(ctx context.Cont
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_mcpDefinitionAccept_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_mcpDefinitionDismiss_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_mcpToolsAccept_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (domain.McpToolsInput, error) {
+			return ec.unmarshalNMcpToolsInput2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpToolsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "ifFirst",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ifFirst"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_mcpToolsReport_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (domain.McpToolsInput, error) {
+			return ec.unmarshalNMcpToolsInput2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpToolsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_sandboxLeaseRelease_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2779,6 +3300,50 @@ func (ec *executionContext) field_Mutation_toolRegister_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_toolRuleDelete_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "reason",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["reason"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_toolRuleSet_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (domain.ToolRuleInput, error) {
+			return ec.unmarshalNToolRuleInput2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "dryRun",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["dryRun"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Project_invocations_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2865,6 +3430,28 @@ func (ec *executionContext) field_Query_attempt_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_heldMcpDefinitions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_invocation_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2909,6 +3496,20 @@ func (ec *executionContext) field_Query_invocations_args(ctx context.Context, ra
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_mcpDefinition_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_project_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2920,6 +3521,28 @@ func (ec *executionContext) field_Query_project_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_refusedRequests_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -4748,6 +5371,616 @@ func (ec *executionContext) fieldContext_InvocationRetryAdvice_explanation(_ con
 	return graphql.NewScalarFieldContext("InvocationRetryAdvice", field, false, false, "String")
 }
 
+func (ec *executionContext) _McpDefinition_id(ctx context.Context, field graphql.CollectedField, obj *domain.McpDefinition) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinition_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uuid.UUID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinition_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinition", field, false, false, "ID")
+}
+
+func (ec *executionContext) _McpDefinition_toolId(ctx context.Context, field graphql.CollectedField, obj *domain.McpDefinition) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinition_toolId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ToolID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinition_toolId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinition", field, false, false, "String")
+}
+
+func (ec *executionContext) _McpDefinition_version(ctx context.Context, field graphql.CollectedField, obj *domain.McpDefinition) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinition_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinition_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinition", field, false, false, "String")
+}
+
+func (ec *executionContext) _McpDefinition_definition(ctx context.Context, field graphql.CollectedField, obj *domain.McpDefinition) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinition_definition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Definition, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v graph.JSON) graphql.Marshaler {
+			return ec.marshalNJSON2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinition_definition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinition", field, false, false, "JSON")
+}
+
+func (ec *executionContext) _McpDefinition_previousDefinition(ctx context.Context, field graphql.CollectedField, obj *domain.McpDefinition) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinition_previousDefinition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.McpDefinition().PreviousDefinition(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *graph.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinition_previousDefinition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinition", field, true, true, "JSON")
+}
+
+func (ec *executionContext) _McpDefinition_state(ctx context.Context, field graphql.CollectedField, obj *domain.McpDefinition) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinition_state(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.State, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.McpDefinitionState) graphql.Marshaler {
+			return ec.marshalNMcpDefinitionState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinitionState(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinition_state(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinition", field, false, false, "McpDefinitionState")
+}
+
+func (ec *executionContext) _McpDefinition_seenBy(ctx context.Context, field graphql.CollectedField, obj *domain.McpDefinition) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinition_seenBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SeenBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinition_seenBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinition", field, false, false, "String")
+}
+
+func (ec *executionContext) _McpDefinition_seenAt(ctx context.Context, field graphql.CollectedField, obj *domain.McpDefinition) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinition_seenAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SeenAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinition_seenAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinition", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _McpDefinition_availableActions(ctx context.Context, field graphql.CollectedField, obj *domain.McpDefinition) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinition_availableActions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.McpDefinition().AvailableActions(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*command.Action) graphql.Marshaler {
+			return ec.marshalNAction2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋcommandᚐActionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinition_availableActions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "McpDefinition",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Action(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _McpDefinitionConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.McpDefinition]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinitionConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.McpDefinition) graphql.Marshaler {
+			return ec.marshalNMcpDefinition2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinitionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinitionConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "McpDefinitionConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpDefinition(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _McpDefinitionConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.McpDefinition]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinitionConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*graph.Edge[*domain.McpDefinition]) graphql.Marshaler {
+			return ec.marshalNMcpDefinitionEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinitionConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "McpDefinitionConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpDefinitionEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _McpDefinitionConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.McpDefinition]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinitionConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *graph.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinitionConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "McpDefinitionConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _McpDefinitionConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.McpDefinition]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinitionConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinitionConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinitionConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _McpDefinitionEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.McpDefinition]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinitionEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.McpDefinition) graphql.Marshaler {
+			return ec.marshalNMcpDefinition2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinition(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinitionEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "McpDefinitionEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpDefinition(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _McpDefinitionEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.McpDefinition]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinitionEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinitionEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpDefinitionEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _McpDefinitionPayload_definition(ctx context.Context, field graphql.CollectedField, obj *McpDefinitionPayload) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinitionPayload_definition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Definition, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.McpDefinition) graphql.Marshaler {
+			return ec.marshalOMcpDefinition2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinition(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinitionPayload_definition(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "McpDefinitionPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpDefinition(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _McpDefinitionPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *McpDefinitionPayload) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpDefinitionPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpDefinitionPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "McpDefinitionPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _McpToolStanding_name(ctx context.Context, field graphql.CollectedField, obj *domain.McpToolStanding) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpToolStanding_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpToolStanding_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpToolStanding", field, false, false, "String")
+}
+
+func (ec *executionContext) _McpToolStanding_version(ctx context.Context, field graphql.CollectedField, obj *domain.McpToolStanding) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpToolStanding_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_McpToolStanding_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpToolStanding", field, false, false, "String")
+}
+
+func (ec *executionContext) _McpToolStanding_timeoutSeconds(ctx context.Context, field graphql.CollectedField, obj *domain.McpToolStanding) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpToolStanding_timeoutSeconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TimeoutSeconds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_McpToolStanding_timeoutSeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpToolStanding", field, false, false, "Int")
+}
+
+func (ec *executionContext) _McpToolStanding_problem(ctx context.Context, field graphql.CollectedField, obj *domain.McpToolStanding) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpToolStanding_problem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Problem, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_McpToolStanding_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("McpToolStanding", field, false, false, "String")
+}
+
+func (ec *executionContext) _McpToolsPayload_tools(ctx context.Context, field graphql.CollectedField, obj *McpToolsPayload) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpToolsPayload_tools(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tools, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.McpToolStanding) graphql.Marshaler {
+			return ec.marshalOMcpToolStanding2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpToolStandingᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_McpToolsPayload_tools(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "McpToolsPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpToolStanding(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _McpToolsPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *McpToolsPayload) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_McpToolsPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_McpToolsPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "McpToolsPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_toolRegister(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -5022,7 +6255,7 @@ func (ec *executionContext) _Mutation_invocationApprove(ctx context.Context, fie
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().InvocationApprove(ctx, fc.Args["id"].(string), fc.Args["reason"].(*string))
+			return ec.Resolvers.Mutation().InvocationApprove(ctx, fc.Args["id"].(string), fc.Args["reason"].(*string), fc.Args["forRun"].(*bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *InvocationPayload) graphql.Marshaler {
@@ -5314,6 +6547,270 @@ func (ec *executionContext) fieldContext_Mutation_invocationAuditAttach(ctx cont
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_invocationAuditAttach_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_mcpToolsReport(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_mcpToolsReport(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().McpToolsReport(ctx, fc.Args["input"].(domain.McpToolsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *McpToolsPayload) graphql.Marshaler {
+			return ec.marshalOMcpToolsPayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋgqlᚐMcpToolsPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_mcpToolsReport(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpToolsPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_mcpToolsReport_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_mcpToolsAccept(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_mcpToolsAccept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().McpToolsAccept(ctx, fc.Args["input"].(domain.McpToolsInput), fc.Args["ifFirst"].(*bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *McpToolsPayload) graphql.Marshaler {
+			return ec.marshalOMcpToolsPayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋgqlᚐMcpToolsPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_mcpToolsAccept(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpToolsPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_mcpToolsAccept_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_mcpDefinitionAccept(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_mcpDefinitionAccept(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().McpDefinitionAccept(ctx, fc.Args["id"].(string), fc.Args["reason"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *McpDefinitionPayload) graphql.Marshaler {
+			return ec.marshalOMcpDefinitionPayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋgqlᚐMcpDefinitionPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_mcpDefinitionAccept(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpDefinitionPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_mcpDefinitionAccept_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_mcpDefinitionDismiss(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_mcpDefinitionDismiss(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().McpDefinitionDismiss(ctx, fc.Args["id"].(string), fc.Args["reason"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *McpDefinitionPayload) graphql.Marshaler {
+			return ec.marshalOMcpDefinitionPayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋgqlᚐMcpDefinitionPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_mcpDefinitionDismiss(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpDefinitionPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_mcpDefinitionDismiss_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_toolRuleSet(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_toolRuleSet(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ToolRuleSet(ctx, fc.Args["input"].(domain.ToolRuleInput), fc.Args["dryRun"].(*bool))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ToolRulePayload) graphql.Marshaler {
+			return ec.marshalOToolRulePayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋgqlᚐToolRulePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_toolRuleSet(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRulePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_toolRuleSet_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_toolRuleDelete(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_toolRuleDelete(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ToolRuleDelete(ctx, fc.Args["name"].(string), fc.Args["reason"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ToolRulePayload) graphql.Marshaler {
+			return ec.marshalOToolRulePayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋgqlᚐToolRulePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_toolRuleDelete(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRulePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_toolRuleDelete_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -5851,6 +7348,170 @@ func (ec *executionContext) fieldContext_Query_invocations(ctx context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_heldMcpDefinitions(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_heldMcpDefinitions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().HeldMcpDefinitions(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *graph.Connection[*domain.McpDefinition]) graphql.Marshaler {
+			return ec.marshalOMcpDefinitionConnection2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_heldMcpDefinitions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpDefinitionConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_heldMcpDefinitions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_mcpDefinition(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_mcpDefinition(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().McpDefinition(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.McpDefinition) graphql.Marshaler {
+			return ec.marshalOMcpDefinition2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinition(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_mcpDefinition(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_McpDefinition(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_mcpDefinition_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_toolRules(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_toolRules(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().ToolRules(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.ToolRule) graphql.Marshaler {
+			return ec.marshalOToolRule2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_toolRules(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRule(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_refusedRequests(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_refusedRequests(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().RefusedRequests(ctx, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *graph.Connection[*domain.RefusedRequest]) graphql.Marshaler {
+			return ec.marshalORefusedRequestConnection2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_refusedRequests(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RefusedRequestConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_refusedRequests_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_sandboxLease(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -6265,6 +7926,336 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _RefusedRequest_at(ctx context.Context, field graphql.CollectedField, obj *domain.RefusedRequest) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequest_at(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.At, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequest_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RefusedRequest", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _RefusedRequest_requestedBy(ctx context.Context, field graphql.CollectedField, obj *domain.RefusedRequest) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequest_requestedBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RequestedBy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequest_requestedBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RefusedRequest", field, false, false, "String")
+}
+
+func (ec *executionContext) _RefusedRequest_project(ctx context.Context, field graphql.CollectedField, obj *domain.RefusedRequest) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequest_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Project(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *entity.Project) graphql.Marshaler {
+			return ec.marshalOProject2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋentityᚐProject(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequest_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RefusedRequest",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Project(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RefusedRequest_run(ctx context.Context, field graphql.CollectedField, obj *domain.RefusedRequest) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequest_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *entity.Run) graphql.Marshaler {
+			return ec.marshalORun2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋentityᚐRun(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequest_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RefusedRequest",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RefusedRequest_toolId(ctx context.Context, field graphql.CollectedField, obj *domain.RefusedRequest) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequest_toolId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ToolID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequest_toolId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RefusedRequest", field, false, false, "String")
+}
+
+func (ec *executionContext) _RefusedRequest_message(ctx context.Context, field graphql.CollectedField, obj *domain.RefusedRequest) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequest_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequest_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RefusedRequest", field, false, false, "String")
+}
+
+func (ec *executionContext) _RefusedRequestConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.RefusedRequest]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequestConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.RefusedRequest) graphql.Marshaler {
+			return ec.marshalNRefusedRequest2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐRefusedRequestᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequestConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RefusedRequestConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RefusedRequest(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RefusedRequestConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.RefusedRequest]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequestConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*graph.Edge[*domain.RefusedRequest]) graphql.Marshaler {
+			return ec.marshalNRefusedRequestEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequestConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RefusedRequestConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RefusedRequestEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RefusedRequestConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.RefusedRequest]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequestConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *graph.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequestConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RefusedRequestConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RefusedRequestConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.RefusedRequest]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequestConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequestConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RefusedRequestConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _RefusedRequestEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.RefusedRequest]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequestEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.RefusedRequest) graphql.Marshaler {
+			return ec.marshalNRefusedRequest2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐRefusedRequest(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequestEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RefusedRequestEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RefusedRequest(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RefusedRequestEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.RefusedRequest]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RefusedRequestEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RefusedRequestEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RefusedRequestEdge", field, false, false, "String")
 }
 
 func (ec *executionContext) _Retention_invocationYears(ctx context.Context, field graphql.CollectedField, obj *retention.Periods) (ret graphql.Marshaler) {
@@ -9427,6 +11418,29 @@ func (ec *executionContext) fieldContext_ToolInvocation_availableActions(_ conte
 	return fc, nil
 }
 
+func (ec *executionContext) _ToolInvocation_lapsesAt(ctx context.Context, field graphql.CollectedField, obj *domain.ToolInvocation) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolInvocation_lapsesAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.ToolInvocation().LapsesAt(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolInvocation_lapsesAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolInvocation", field, true, true, "DateTime")
+}
+
 func (ec *executionContext) _ToolInvocationConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ToolInvocation]) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -9780,6 +11794,52 @@ func (ec *executionContext) fieldContext_ToolPolicyDecision_decidedAt(_ context.
 	return graphql.NewScalarFieldContext("ToolPolicyDecision", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _ToolPolicyDecision_ruleName(ctx context.Context, field graphql.CollectedField, obj *domain.ToolPolicyDecision) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolPolicyDecision_ruleName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RuleName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolPolicyDecision_ruleName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolPolicyDecision", field, false, false, "String")
+}
+
+func (ec *executionContext) _ToolPolicyDecision_ruleWhen(ctx context.Context, field graphql.CollectedField, obj *domain.ToolPolicyDecision) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolPolicyDecision_ruleWhen(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RuleWhen, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolPolicyDecision_ruleWhen(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolPolicyDecision", field, false, false, "String")
+}
+
 func (ec *executionContext) _ToolRateLimit_calls(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRateLimit) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -9939,6 +11999,373 @@ func (ec *executionContext) _ToolRetryPolicy_retryOn(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_ToolRetryPolicy_retryOn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ToolRetryPolicy", field, false, false, "String")
+}
+
+func (ec *executionContext) _ToolRule_name(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRule) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRule_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRule_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRule", field, false, false, "String")
+}
+
+func (ec *executionContext) _ToolRule_tools(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRule) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRule_tools(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tools(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRule_tools(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRule", field, true, false, "String")
+}
+
+func (ec *executionContext) _ToolRule_when(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRule) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRule_when(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.When, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRule_when(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRule", field, false, false, "String")
+}
+
+func (ec *executionContext) _ToolRule_effect(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRule) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRule_effect(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Effect, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.ToolRuleEffect) graphql.Marshaler {
+			return ec.marshalNToolRuleEffect2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleEffect(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRule_effect(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRule", field, false, false, "ToolRuleEffect")
+}
+
+func (ec *executionContext) _ToolRule_message(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRule) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRule_message(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Message, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRule_message(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRule", field, false, false, "String")
+}
+
+func (ec *executionContext) _ToolRuleDifference_invocation(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRuleDifference) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRuleDifference_invocation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Invocation, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.ToolInvocation) graphql.Marshaler {
+			return ec.marshalNToolInvocation2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolInvocation(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRuleDifference_invocation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRuleDifference",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolInvocation(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolRuleDifference_without(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRuleDifference) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRuleDifference_without(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Without, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.ToolPolicyOutcome) graphql.Marshaler {
+			return ec.marshalNToolPolicyOutcome2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolPolicyOutcome(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRuleDifference_without(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRuleDifference", field, false, false, "ToolPolicyOutcome")
+}
+
+func (ec *executionContext) _ToolRuleDifference_with(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRuleDifference) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRuleDifference_with(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.With, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.ToolPolicyOutcome) graphql.Marshaler {
+			return ec.marshalNToolPolicyOutcome2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolPolicyOutcome(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRuleDifference_with(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRuleDifference", field, false, false, "ToolPolicyOutcome")
+}
+
+func (ec *executionContext) _ToolRuleDifference_explanation(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRuleDifference) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRuleDifference_explanation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Explanation, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRuleDifference_explanation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRuleDifference", field, false, false, "String")
+}
+
+func (ec *executionContext) _ToolRulePayload_rule(ctx context.Context, field graphql.CollectedField, obj *ToolRulePayload) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRulePayload_rule(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rule, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.ToolRule) graphql.Marshaler {
+			return ec.marshalOToolRule2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRule(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRulePayload_rule(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRulePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRule(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolRulePayload_preview(ctx context.Context, field graphql.CollectedField, obj *ToolRulePayload) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRulePayload_preview(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Preview, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.ToolRulePreview) graphql.Marshaler {
+			return ec.marshalOToolRulePreview2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRulePreview(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRulePayload_preview(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRulePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRulePreview(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolRulePayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *ToolRulePayload) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRulePayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*rule.UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋruleᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRulePayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRulePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolRulePreview_examined(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRulePreview) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRulePreview_examined(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Examined, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRulePreview_examined(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRulePreview", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ToolRulePreview_differences(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRulePreview) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRulePreview_differences(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Differences, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.ToolRuleDifference) graphql.Marshaler {
+			return ec.marshalNToolRuleDifference2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleDifferenceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRulePreview_differences(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRulePreview",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRuleDifference(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _ToolUse_toolId(ctx context.Context, field graphql.CollectedField, obj *domain.ToolUse) (ret graphql.Marshaler) {
@@ -11498,7 +13925,7 @@ func (ec *executionContext) unmarshalInputInvocationRequestInput(ctx context.Con
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"idempotencyKey", "projectId", "environmentId", "runId", "attemptId", "fencingToken", "callerKind", "toolId", "toolVersion", "declaredClass", "arguments", "reason"}
+	fieldsInOrder := [...]string{"idempotencyKey", "projectId", "environmentId", "runId", "attemptId", "fencingToken", "callerKind", "toolId", "toolVersion", "declaredClass", "arguments", "reason", "approvalSeconds", "resume", "start"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -11589,6 +14016,27 @@ func (ec *executionContext) unmarshalInputInvocationRequestInput(ctx context.Con
 				return it, err
 			}
 			it.Reason = data
+		case "approvalSeconds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("approvalSeconds"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ApprovalSeconds = data
+		case "resume":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("resume"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Resume = data
+		case "start":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("start"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Start = data
 		}
 	}
 	return it, nil
@@ -11687,6 +14135,62 @@ func (ec *executionContext) unmarshalInputInvocationResultInput(ctx context.Cont
 func UnmarshalInvocationResultInput(ctx context.Context, raw any) (domain.InvocationResultInput, error) {
 	var out domain.InvocationResultInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "InvocationResultInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputMcpToolsInput(ctx context.Context, obj any) (domain.McpToolsInput, error) {
+	var it domain.McpToolsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"mcpServerId", "tools", "reason"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "mcpServerId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("mcpServerId"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.McpServerID = data
+		case "tools":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tools"))
+			data, err := ec.unmarshalNJSON2githubᚗcomᚋrungraphᚋrungraphᚋgraphᚐJSON(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tools = data
+		case "reason":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reason = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalMcpToolsInput unmarshals raw into the McpToolsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalMcpToolsInput(ctx context.Context, raw any) (domain.McpToolsInput, error) {
+	var out domain.McpToolsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "McpToolsInput", raw, &out)
 	return out, err
 }
 
@@ -12573,6 +15077,83 @@ func UnmarshalToolRetryPolicyInput(ctx context.Context, raw any) (domain.ToolRet
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputToolRuleInput(ctx context.Context, obj any) (domain.ToolRuleInput, error) {
+	var it domain.ToolRuleInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"name", "tools", "when", "effect", "message", "reason"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "tools":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tools"))
+			data, err := ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tools = data
+		case "when":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("when"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.When = data
+		case "effect":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("effect"))
+			data, err := ec.unmarshalNToolRuleEffect2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleEffect(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Effect = data
+		case "message":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("message"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Message = data
+		case "reason":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reason = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalToolRuleInput unmarshals raw into the ToolRuleInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalToolRuleInput(ctx context.Context, raw any) (domain.ToolRuleInput, error) {
+	var out domain.ToolRuleInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ToolRuleInput", raw, &out)
+	return out, err
+}
+
 // endregion **************************** input.gotpl *****************************
 
 // region    ************************** interface.gotpl ***************************
@@ -13277,6 +15858,292 @@ func (ec *executionContext) _InvocationRetryAdvice(ctx context.Context, sel ast.
 	return out
 }
 
+var mcpDefinitionImplementors = []string{"McpDefinition"}
+
+func (ec *executionContext) _McpDefinition(ctx context.Context, sel ast.SelectionSet, obj *domain.McpDefinition) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, mcpDefinitionImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("McpDefinition")
+		case "id":
+			out.Values[i] = ec._McpDefinition_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "toolId":
+			out.Values[i] = ec._McpDefinition_toolId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "version":
+			out.Values[i] = ec._McpDefinition_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "definition":
+			out.Values[i] = ec._McpDefinition_definition(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "previousDefinition":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._McpDefinition_previousDefinition(ctx, field, obj)
+				})
+		case "state":
+			out.Values[i] = ec._McpDefinition_state(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "seenBy":
+			out.Values[i] = ec._McpDefinition_seenBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "seenAt":
+			out.Values[i] = ec._McpDefinition_seenAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "availableActions":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._McpDefinition_availableActions(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var mcpDefinitionConnectionImplementors = []string{"McpDefinitionConnection"}
+
+func (ec *executionContext) _McpDefinitionConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.McpDefinition]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, mcpDefinitionConnectionImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("McpDefinitionConnection")
+		case "nodes":
+			out.Values[i] = ec._McpDefinitionConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "edges":
+			out.Values[i] = ec._McpDefinitionConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "pageInfo":
+			out.Values[i] = ec._McpDefinitionConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._McpDefinitionConnection_totalCount(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var mcpDefinitionEdgeImplementors = []string{"McpDefinitionEdge"}
+
+func (ec *executionContext) _McpDefinitionEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.McpDefinition]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, mcpDefinitionEdgeImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("McpDefinitionEdge")
+		case "node":
+			out.Values[i] = ec._McpDefinitionEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cursor":
+			out.Values[i] = ec._McpDefinitionEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var mcpDefinitionPayloadImplementors = []string{"McpDefinitionPayload"}
+
+func (ec *executionContext) _McpDefinitionPayload(ctx context.Context, sel ast.SelectionSet, obj *McpDefinitionPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, mcpDefinitionPayloadImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("McpDefinitionPayload")
+		case "definition":
+			out.Values[i] = ec._McpDefinitionPayload_definition(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._McpDefinitionPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var mcpToolStandingImplementors = []string{"McpToolStanding"}
+
+func (ec *executionContext) _McpToolStanding(ctx context.Context, sel ast.SelectionSet, obj *domain.McpToolStanding) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, mcpToolStandingImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("McpToolStanding")
+		case "name":
+			out.Values[i] = ec._McpToolStanding_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "version":
+			out.Values[i] = ec._McpToolStanding_version(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "timeoutSeconds":
+			out.Values[i] = ec._McpToolStanding_timeoutSeconds(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "problem":
+			out.Values[i] = ec._McpToolStanding_problem(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var mcpToolsPayloadImplementors = []string{"McpToolsPayload"}
+
+func (ec *executionContext) _McpToolsPayload(ctx context.Context, sel ast.SelectionSet, obj *McpToolsPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, mcpToolsPayloadImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("McpToolsPayload")
+		case "tools":
+			out.Values[i] = ec._McpToolsPayload_tools(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._McpToolsPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var mutationImplementors = []string{"Mutation"}
 
 func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -13383,6 +16250,48 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "invocationAuditAttach":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_invocationAuditAttach(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "mcpToolsReport":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_mcpToolsReport(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "mcpToolsAccept":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_mcpToolsAccept(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "mcpDefinitionAccept":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_mcpDefinitionAccept(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "mcpDefinitionDismiss":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_mcpDefinitionDismiss(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "toolRuleSet":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_toolRuleSet(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "toolRuleDelete":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_toolRuleDelete(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -13565,6 +16474,30 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_invocations(ctx, field)
 				})
+		case "heldMcpDefinitions":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_heldMcpDefinitions(ctx, field)
+				})
+		case "mcpDefinition":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_mcpDefinition(ctx, field)
+				})
+		case "toolRules":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_toolRules(ctx, field)
+				})
+		case "refusedRequests":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_refusedRequests(ctx, field)
+				})
 		case "sandboxLease":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -13626,6 +16559,151 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			})
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var refusedRequestImplementors = []string{"RefusedRequest"}
+
+func (ec *executionContext) _RefusedRequest(ctx context.Context, sel ast.SelectionSet, obj *domain.RefusedRequest) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, refusedRequestImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RefusedRequest")
+		case "at":
+			out.Values[i] = ec._RefusedRequest_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "requestedBy":
+			out.Values[i] = ec._RefusedRequest_requestedBy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "project":
+			out.Values[i] = ec._RefusedRequest_project(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "run":
+			out.Values[i] = ec._RefusedRequest_run(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "toolId":
+			out.Values[i] = ec._RefusedRequest_toolId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._RefusedRequest_message(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var refusedRequestConnectionImplementors = []string{"RefusedRequestConnection"}
+
+func (ec *executionContext) _RefusedRequestConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.RefusedRequest]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, refusedRequestConnectionImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RefusedRequestConnection")
+		case "nodes":
+			out.Values[i] = ec._RefusedRequestConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "edges":
+			out.Values[i] = ec._RefusedRequestConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "pageInfo":
+			out.Values[i] = ec._RefusedRequestConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._RefusedRequestConnection_totalCount(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var refusedRequestEdgeImplementors = []string{"RefusedRequestEdge"}
+
+func (ec *executionContext) _RefusedRequestEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.RefusedRequest]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, refusedRequestEdgeImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RefusedRequestEdge")
+		case "node":
+			out.Values[i] = ec._RefusedRequestEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cursor":
+			out.Values[i] = ec._RefusedRequestEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -14686,6 +17764,12 @@ func (ec *executionContext) _ToolInvocation(ctx context.Context, sel ast.Selecti
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ToolInvocation_availableActions(ctx, field, obj)
 				})
+		case "lapsesAt":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ToolInvocation_lapsesAt(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -14864,6 +17948,16 @@ func (ec *executionContext) _ToolPolicyDecision(ctx context.Context, sel ast.Sel
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "ruleName":
+			out.Values[i] = ec._ToolPolicyDecision_ruleName(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "ruleWhen":
+			out.Values[i] = ec._ToolPolicyDecision_ruleWhen(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -14952,6 +18046,188 @@ func (ec *executionContext) _ToolRetryPolicy(ctx context.Context, sel ast.Select
 			}
 		case "retryOn":
 			out.Values[i] = ec._ToolRetryPolicy_retryOn(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var toolRuleImplementors = []string{"ToolRule"}
+
+func (ec *executionContext) _ToolRule(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolRule) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, toolRuleImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ToolRule")
+		case "name":
+			out.Values[i] = ec._ToolRule_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "tools":
+			out.Values[i] = ec._ToolRule_tools(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "when":
+			out.Values[i] = ec._ToolRule_when(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "effect":
+			out.Values[i] = ec._ToolRule_effect(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "message":
+			out.Values[i] = ec._ToolRule_message(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var toolRuleDifferenceImplementors = []string{"ToolRuleDifference"}
+
+func (ec *executionContext) _ToolRuleDifference(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolRuleDifference) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, toolRuleDifferenceImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ToolRuleDifference")
+		case "invocation":
+			out.Values[i] = ec._ToolRuleDifference_invocation(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "without":
+			out.Values[i] = ec._ToolRuleDifference_without(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "with":
+			out.Values[i] = ec._ToolRuleDifference_with(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "explanation":
+			out.Values[i] = ec._ToolRuleDifference_explanation(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var toolRulePayloadImplementors = []string{"ToolRulePayload"}
+
+func (ec *executionContext) _ToolRulePayload(ctx context.Context, sel ast.SelectionSet, obj *ToolRulePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, toolRulePayloadImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ToolRulePayload")
+		case "rule":
+			out.Values[i] = ec._ToolRulePayload_rule(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "preview":
+			out.Values[i] = ec._ToolRulePayload_preview(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._ToolRulePayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var toolRulePreviewImplementors = []string{"ToolRulePreview"}
+
+func (ec *executionContext) _ToolRulePreview(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolRulePreview) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, toolRulePreviewImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ToolRulePreview")
+		case "examined":
+			out.Values[i] = ec._ToolRulePreview_examined(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "differences":
+			out.Values[i] = ec._ToolRulePreview_differences(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -15826,6 +19102,78 @@ func (ec *executionContext) marshalNJSON2githubᚗcomᚋrungraphᚋrungra
 	return v
 }
 
+func (ec *executionContext) marshalNMcpDefinition2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinitionᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.McpDefinition) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNMcpDefinition2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinition(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNMcpDefinition2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinition(ctx context.Context, sel ast.SelectionSet, v *domain.McpDefinition) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "McpDefinition!")
+		return graphql.Null
+	}
+	return ec._McpDefinition(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNMcpDefinitionEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.McpDefinition]) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNMcpDefinitionEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNMcpDefinitionEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx context.Context, sel ast.SelectionSet, v *graph.Edge[*domain.McpDefinition]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "McpDefinitionEdge!")
+		return graphql.Null
+	}
+	return ec._McpDefinitionEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNMcpDefinitionState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinitionState(ctx context.Context, v any) (domain.McpDefinitionState, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.McpDefinitionState(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNMcpDefinitionState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinitionState(ctx context.Context, sel ast.SelectionSet, v domain.McpDefinitionState) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "McpDefinitionState!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNMcpToolStanding2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpToolStanding(ctx context.Context, sel ast.SelectionSet, v *domain.McpToolStanding) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "McpToolStanding!")
+		return graphql.Null
+	}
+	return ec._McpToolStanding(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNMcpToolsInput2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpToolsInput(ctx context.Context, v any) (domain.McpToolsInput, error) {
+	res, err := ec.unmarshalInputMcpToolsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNPageInfo2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v *graph.PageInfo) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "PageInfo!")
@@ -15840,6 +19188,50 @@ func (ec *executionContext) marshalNProject2ᚖgithubᚗcomᚋrungraphᚋ
 		return graphql.Null
 	}
 	return ec._Project(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNRefusedRequest2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐRefusedRequestᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.RefusedRequest) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNRefusedRequest2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐRefusedRequest(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNRefusedRequest2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐRefusedRequest(ctx context.Context, sel ast.SelectionSet, v *domain.RefusedRequest) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RefusedRequest!")
+		return graphql.Null
+	}
+	return ec._RefusedRequest(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNRefusedRequestEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.RefusedRequest]) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNRefusedRequestEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNRefusedRequestEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx context.Context, sel ast.SelectionSet, v *graph.Edge[*domain.RefusedRequest]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RefusedRequestEdge!")
+		return graphql.Null
+	}
+	return ec._RefusedRequestEdge(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNRiskClass2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐRiskClass(ctx context.Context, v any) (domain.RiskClass, error) {
@@ -16201,6 +19593,56 @@ func (ec *executionContext) marshalNToolRateLimitScope2githubᚗcomᚋseedᚑe82
 
 func (ec *executionContext) unmarshalNToolRegisterInput2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRegisterInput(ctx context.Context, v any) (domain.ToolRegisterInput, error) {
 	res, err := ec.unmarshalInputToolRegisterInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNToolRule2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRule(ctx context.Context, sel ast.SelectionSet, v *domain.ToolRule) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ToolRule!")
+		return graphql.Null
+	}
+	return ec._ToolRule(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNToolRuleDifference2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleDifferenceᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ToolRuleDifference) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNToolRuleDifference2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleDifference(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNToolRuleDifference2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleDifference(ctx context.Context, sel ast.SelectionSet, v *domain.ToolRuleDifference) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ToolRuleDifference!")
+		return graphql.Null
+	}
+	return ec._ToolRuleDifference(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNToolRuleEffect2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleEffect(ctx context.Context, v any) (domain.ToolRuleEffect, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.ToolRuleEffect(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNToolRuleEffect2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleEffect(ctx context.Context, sel ast.SelectionSet, v domain.ToolRuleEffect) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ToolRuleEffect!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNToolRuleInput2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleInput(ctx context.Context, v any) (domain.ToolRuleInput, error) {
+	res, err := ec.unmarshalInputToolRuleInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -16908,11 +20350,63 @@ func (ec *executionContext) marshalOJSON2ᚖgithubᚗcomᚋrungraphᚋrun
 	return v
 }
 
+func (ec *executionContext) marshalOMcpDefinition2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpDefinition(ctx context.Context, sel ast.SelectionSet, v *domain.McpDefinition) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._McpDefinition(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOMcpDefinitionConnection2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐConnection(ctx context.Context, sel ast.SelectionSet, v *graph.Connection[*domain.McpDefinition]) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._McpDefinitionConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOMcpDefinitionPayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋgqlᚐMcpDefinitionPayload(ctx context.Context, sel ast.SelectionSet, v *McpDefinitionPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._McpDefinitionPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOMcpToolStanding2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpToolStandingᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.McpToolStanding) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNMcpToolStanding2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐMcpToolStanding(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalOMcpToolsPayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋgqlᚐMcpToolsPayload(ctx context.Context, sel ast.SelectionSet, v *McpToolsPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._McpToolsPayload(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOProject2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋentityᚐProject(ctx context.Context, sel ast.SelectionSet, v *entity.Project) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._Project(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalORefusedRequestConnection2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐConnection(ctx context.Context, sel ast.SelectionSet, v *graph.Connection[*domain.RefusedRequest]) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._RefusedRequestConnection(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalORetention2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋretentionᚐPeriods(ctx context.Context, sel ast.SelectionSet, v *retention.Periods) graphql.Marshaler {
@@ -17387,6 +20881,44 @@ func (ec *executionContext) unmarshalOToolRetryPolicyInput2ᚖgithubᚗcomᚋsee
 	}
 	res, err := ec.unmarshalInputToolRetryPolicyInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOToolRule2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ToolRule) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNToolRule2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRule(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalOToolRule2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRule(ctx context.Context, sel ast.SelectionSet, v *domain.ToolRule) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ToolRule(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOToolRulePayload2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋgqlᚐToolRulePayload(ctx context.Context, sel ast.SelectionSet, v *ToolRulePayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ToolRulePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOToolRulePreview2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRulePreview(ctx context.Context, sel ast.SelectionSet, v *domain.ToolRulePreview) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ToolRulePreview(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOToolUse2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolUseᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ToolUse) graphql.Marshaler {

@@ -15,6 +15,22 @@ type InvocationPayload struct {
 	UserErrors []*rule.UserError `json:"userErrors"`
 }
 
+// The answer to a command on a definition.
+type McpDefinitionPayload struct {
+	// The definition. Null if the command was refused.
+	Definition *domain.McpDefinition `json:"definition,omitempty"`
+	// Why the command was refused. Empty if it was not.
+	UserErrors []*rule.UserError `json:"userErrors"`
+}
+
+// The answer to a server's list.
+type McpToolsPayload struct {
+	// How each tool stands, in the list's order.
+	Tools []*domain.McpToolStanding `json:"tools,omitempty"`
+	// Why the command was refused. Empty if it was not.
+	UserErrors []*rule.UserError `json:"userErrors"`
+}
+
 // The result of a command on a sandbox lease.
 type SandboxLeasePayload struct {
 	// The lease. Null if the command was refused.
@@ -41,6 +57,16 @@ type ToolImportPayload struct {
 type ToolPayload struct {
 	// The tool. Null if the command was refused.
 	Tool *domain.Tool `json:"tool,omitempty"`
+	// Why the command was refused. Empty if it was not.
+	UserErrors []*rule.UserError `json:"userErrors"`
+}
+
+// The answer to a command on a rule.
+type ToolRulePayload struct {
+	// The rule. Null if the command was refused.
+	Rule *domain.ToolRule `json:"rule,omitempty"`
+	// After a dry run, what the rule would have changed.
+	Preview *domain.ToolRulePreview `json:"preview,omitempty"`
 	// Why the command was refused. Empty if it was not.
 	UserErrors []*rule.UserError `json:"userErrors"`
 }

@@ -96,6 +96,9 @@ func (h *held) timeOut(ctx context.Context) error {
 	if h.State == domain.Running && h.TimeOut(h.tx.Watched(h.tx.Now())) {
 		return h.save(ctx, TimeOutStep)
 	}
+	if h.CanLapse() && h.Lapse(h.tx.Now()) {
+		return h.save(ctx, "lapse")
+	}
 	return nil
 }
 
@@ -129,9 +132,21 @@ func (r Repo) change(ctx context.Context, id string, apply func(*held) error) (*
 }
 
 // Judge approves or denies a call that waits.
-func (r Repo) Judge(ctx context.Context, id string, approved bool) (*domain.ToolInvocation, error) {
+func (r Repo) Judge(ctx context.Context, id string, approved, forRun bool) (*domain.ToolInvocation, error) {
 	return r.change(ctx, id, func(h *held) error {
-		return h.Judge(domain.InvocationApproval{ID: newID(), Approved: approved, DecidedBy: h.tx.Actor, DecidedAt: h.tx.Now(), Reason: h.tx.Reason})
+		err := h.Judge(domain.InvocationApproval{ID: newID(), Approved: approved, DecidedBy: h.tx.Actor, DecidedAt: h.tx.Now(), Reason: h.tx.Reason})
+		if err != nil || !forRun {
+			return err
+		}
+		approval, err := h.ForRun()
+		if err != nil {
+			return err
+		}
+		if stored, err := store.Get[domain.RunApproval](ctx, h.tx, h.ID); stored != nil || err != nil {
+			return err
+		}
+		h.record(InvocationSubject(h.ID), command.Change{Detail: "approved for the rest of the run"})
+		return store.Insert(ctx, h.tx, approval)
 	})
 }
 

@@ -53,6 +53,7 @@ func deleteChildren(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
 		sandboxes.Delete,
 		store.From[domain.Details](tx).Where(theirs).Delete,
 		store.From[domain.StoredArguments](tx).Where(theirs).Delete,
+		store.From[domain.RunApproval](tx).Where(theirs).Delete,
 		store.From[domain.ToolPolicyDecision](tx).Where(store.Linked[domain.ToolInvocation]("DecisionId", "PolicyDecisionId", theirs)).Delete,
 	} {
 		if _, err := remove(ctx); err != nil {

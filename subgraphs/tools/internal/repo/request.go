@@ -3,6 +3,8 @@ package repo
 import (
 	"cmp"
 	"context"
+	"errors"
+	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
@@ -22,7 +24,7 @@ func (r Repo) Request(ctx context.Context, in *domain.InvocationRequestInput) (*
 	// Large arguments take a while, so this is done before any lock is held.
 	redacted, unfit := r.screen(ctx, request)
 	unleased := r.checkLeases(ctx, &request.ToolInvocation, "input.fencingToken")
-	return command.Run(ctx, r.db, func(tx *command.Tx) (*domain.ToolInvocation, error) {
+	call, err := command.Run(ctx, r.db, func(tx *command.Tx) (*domain.ToolInvocation, error) {
 		firsts, err := store.From[domain.ToolInvocation](tx).
 			Where(store.Eq("ProjectId", request.ProjectID), store.Eq("IdempotencyKey", request.IdempotencyKey)).All(ctx)
 		switch {
@@ -35,6 +37,10 @@ func (r Repo) Request(ctx context.Context, in *domain.InvocationRequestInput) (*
 		}
 		return admit(ctx, tx, request, redacted, unleased)
 	})
+	if refusal, ok := errors.AsType[rule.Refusal](err); ok {
+		return nil, cmp.Or(r.trace(ctx, request, refusal), err)
+	}
+	return call, err
 }
 
 // screening is the parts of a tool version that never change, by which arguments are validated and redacted.
@@ -86,6 +92,13 @@ func admit(ctx context.Context, tx *command.Tx, request *domain.Request, redacte
 	if err := cmp.Or(unlessStopped(ctx, tx, request.RunID, "input.runId"), unleased, request.CheckFence(fence, "input.fencingToken")); err != nil {
 		return nil, err
 	}
+	previous, err := previousTry(ctx, tx, request)
+	if err != nil {
+		return nil, err
+	}
+	if request.Resume && previous != nil && previous.Resumable(tx.Actor, tx.Now()) {
+		return &previous.ToolInvocation, nil
+	}
 	tool, err := requestedTool(ctx, tx, request)
 	if err != nil {
 		return nil, err
@@ -94,17 +107,20 @@ func admit(ctx context.Context, tx *command.Tx, request *domain.Request, redacte
 	if err != nil {
 		return nil, err
 	}
-	previous, err := previousTry(ctx, tx, request)
+	call, decision, err := decide(ctx, tx, request, tool, rates.spent, previous)
 	if err != nil {
 		return nil, err
 	}
-
-	decision := request.Decide(newID(), tool, tx.Actor, rates.spent, tx.Now())
-	call := request.Admit(newCallID(&request.ToolInvocation), tool, decision, tx.Actor, previous)
 	if err := rates.save(ctx, tx, call.State != domain.Denied); err != nil {
 		return nil, err
 	}
 	tx.Record(InvocationSubject(call.ID), command.Change{To: call.State, Detail: decision.Explanation}.Of(call.RunID, &call.ProjectID))
+	if request.Start && call.State == domain.Authorized && tool.SandboxKind == domain.NoSandbox {
+		if _, err := call.Start(domain.Gate{Tool: tool, Fence: fence, Subject: tx.Actor}, nil, newID(), tx.Now()); err != nil {
+			return nil, err
+		}
+		tx.Record(InvocationSubject(call.ID), command.Change{From: domain.Authorized, To: call.State}.Of(call.RunID, &call.ProjectID))
+	}
 	if err := store.Insert(ctx, tx, &call.ToolInvocation); err != nil {
 		return nil, err
 	}
@@ -115,6 +131,21 @@ func admit(ctx context.Context, tx *command.Tx, request *domain.Request, redacte
 		return nil, err
 	}
 	return &call.ToolInvocation, store.Insert(ctx, tx, decision)
+}
+
+// decide applies the rules, and then an approval for the rest of the run.
+func decide(ctx context.Context, tx *command.Tx, request *domain.Request, tool *domain.Tool, spent []domain.SpentLimit, previous *domain.Call) (*domain.Call, *domain.ToolPolicyDecision, error) {
+	all, err := AllRules(tx).All(ctx)
+	decision := request.Decide(newID(), tool, tx.Actor, spent, domain.Rules{All: all, Used: usedBy(ctx, tx, &request.ToolInvocation, &err)}, tx.Now())
+	call := request.Admit(newCallID(&request.ToolInvocation), tool, decision, tx.Actor, previous)
+	if err != nil || call.State != domain.AwaitingApproval || call.RunID == nil {
+		return call, decision, err
+	}
+	approvals, err := store.From[domain.RunApproval](tx).Where(store.Eq("RunId", call.RunID), store.Eq("ToolId", call.ToolID), store.Eq("Version", call.ToolVersion)).All(ctx)
+	if len(approvals) > 0 {
+		approvals[0].Cover(call, decision, newID())
+	}
+	return call, decision, err
 }
 
 // HighestToken selects the call that showed the highest fencing token. The calls themselves are a

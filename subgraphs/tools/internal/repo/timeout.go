@@ -61,7 +61,7 @@ func (r Repo) timeOut(ctx context.Context, due *domain.Details) error {
 		if err != nil {
 			return err
 		}
-		if h != nil && h.State == domain.Running {
+		if h != nil && (h.State == domain.Running || h.CanLapse()) {
 			return h.timeOut(ctx)
 		}
 		// Another replica was first, or plain SQL ended or deleted the call and left its timer.

@@ -118,12 +118,12 @@ func (m mutation) InvocationStart(ctx context.Context, id string, sandbox *domai
 	return replayablePayload(ctx, started, err)
 }
 
-func (m mutation) InvocationApprove(ctx context.Context, id string, _ *string) (*gql.InvocationPayload, error) {
-	return invocationPayload(m.repo.Judge(ctx, id, true))
+func (m mutation) InvocationApprove(ctx context.Context, id string, _ *string, forRun *bool) (*gql.InvocationPayload, error) {
+	return invocationPayload(m.repo.Judge(ctx, id, true, forRun != nil && *forRun))
 }
 
 func (m mutation) InvocationDeny(ctx context.Context, id string, _ *string) (*gql.InvocationPayload, error) {
-	return invocationPayload(m.repo.Judge(ctx, id, false))
+	return invocationPayload(m.repo.Judge(ctx, id, false, false))
 }
 
 func (m mutation) InvocationCancel(ctx context.Context, id string, _ *string) (*gql.InvocationPayload, error) {

@@ -46,6 +46,7 @@ func (root) Project() gql.ProjectResolver               { return project{} }
 func (root) AssetRelease() gql.AssetReleaseResolver     { return release{} }
 func (root) WorkerPool() gql.WorkerPoolResolver         { return workerPool{} }
 func (root) ToolUse() gql.ToolUseResolver               { return use{} }
+func (root) McpDefinition() gql.McpDefinitionResolver   { return definition{} }
 func (root) Tool() gql.ToolResolver                     { return tool{} }
 func (root) ToolInvocation() gql.ToolInvocationResolver { return invocation{} }
 func (root) SandboxLease() gql.SandboxLeaseResolver     { return sandbox{} }

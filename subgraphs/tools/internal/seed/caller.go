@@ -84,7 +84,7 @@ func (c *caller) request(attempt story.Attempt, key string, previous *domain.Cal
 		spent = []domain.SpentLimit{{ToolRateLimit: limits[0], Until: previous.StartedAt.Add(limits[0].Window())}}
 	}
 	at := c.slot.Start
-	decision := request.Decide(c.dice.ID(at), c.tool, seeding.Agent, spent, at)
+	decision := request.Decide(c.dice.ID(at), c.tool, seeding.Agent, spent, domain.Rules{}, at)
 	c.Call = request.Admit(c.dice.ID(at), c.tool, decision, seeding.Agent, previous)
 	// The batch is written after the run, by when these rows have had all their changes.
 	if c.run.Rollout != nil && c.State != domain.Denied {

@@ -19,6 +19,7 @@ INSERT INTO "dbo"."RolloutEvents" ("TenantId", "RolloutId", "Sequence", "At", "K
 INSERT INTO "dbo"."RolloutEvents" ("TenantId", "RolloutId", "Sequence", "At", "Kind", "State", "WaveIndex", "InstanceId", "GuardName", "Actor", "Message") VALUES (@v, @v, @v, @v, @v, @v, @v, DEFAULT, @v, @v, @v);
 INSERT INTO "dbo"."RolloutEvents" ("TenantId", "RolloutId", "Sequence", "At", "Kind", "State", "WaveIndex", "InstanceId", "GuardName", "Actor", "Message") VALUES (@v, @v, @v, @v, @v, @v, @v, DEFAULT, DEFAULT, @v, @v);
 INSERT INTO "dbo"."RolloutEvents" ("TenantId", "RolloutId", "Sequence", "At", "Kind", "State", "WaveIndex", "InstanceId", "GuardName", "Actor", "Message") VALUES (@v, @v, @v, @v, @v, @v, DEFAULT, DEFAULT, DEFAULT, @v, @v);
+INSERT INTO "dbo"."RolloutEvidenceKeys" ("TenantId", "KeyId", "PublicKeyPem", "SealedKey", "CreatedAt") VALUES (@v, @v, @v, @v, @v);
 INSERT INTO "dbo"."RolloutEvidences" ("TenantId", "RolloutId", "LineageJson", "EnvelopeJson", "SignedAt") VALUES (@v, @v, @v, DEFAULT, DEFAULT);
 INSERT INTO "dbo"."RolloutGuardReadings" ("TenantId", "RolloutId", "GuardName", "Sequence", "WaveIndex", "At", "ObservedAt", "Value", "Verdict", "Detail") VALUES (@v, @v, @v, @v, @v, @v, @v, @v, @v, DEFAULT);
 INSERT INTO "dbo"."RolloutInstances" ("TenantId", "RolloutId", "InstanceId", "WaveIndex", "Status", "PromotionId", "Message", "ReportedBy", "ReportedAt") VALUES (@v, @v, @v, @v, @v, @v, DEFAULT, @v, @v);
@@ -220,6 +221,7 @@ UPDATE "dbo"."RolloutDossiers" SET "Revision" = "Revision" WHERE ("TenantId" = @
 UPDATE "dbo"."RolloutDossiers" SET "Revision" = @v WHERE ("TenantId" = @v AND "TenantId" COLLATE Latin1_General_BIN2 + '.' = @v AND "RolloutId" = CAST(@v AS uniqueidentifier));
 UPDATE "dbo"."RolloutDossiers" SET "Revision" = @v, "Attests" = @v WHERE ("TenantId" = @v AND "TenantId" COLLATE Latin1_General_BIN2 + '.' = @v AND "RolloutId" = CAST(@v AS uniqueidentifier));
 UPDATE "dbo"."RolloutDossiers" SET "Revision" = @v, "DueAt" = CAST(@v AS datetimeoffset) WHERE ("TenantId" = @v AND "TenantId" COLLATE Latin1_General_BIN2 + '.' = @v AND "RolloutId" = CAST(@v AS uniqueidentifier));
+UPDATE "dbo"."RolloutEvidences" SET "LineageJson" = NULL, "EnvelopeJson" = @v, "SignedAt" = CAST(@v AS datetimeoffset) WHERE ("TenantId" = @v AND "TenantId" COLLATE Latin1_General_BIN2 + '.' = @v AND "RolloutId" = CAST(@v AS uniqueidentifier));
 UPDATE "dbo"."RolloutEvidences" SET "SignedAt" = "SignedAt" WHERE ("TenantId" = @v AND "TenantId" COLLATE Latin1_General_BIN2 + '.' = @v AND "RolloutId" = CAST(@v AS uniqueidentifier));
 UPDATE "dbo"."RolloutInstances" SET "Status" = @v WHERE ("TenantId" = @v AND "TenantId" COLLATE Latin1_General_BIN2 + '.' = @v AND "RolloutId" = CAST(@v AS uniqueidentifier) AND "InstanceId" = @v AND "Status" = @v);
 UPDATE "dbo"."RolloutProductRetirements" SET "RetiredAt" = "RetiredAt" WHERE ("TenantId" = @v AND "TenantId" COLLATE Latin1_General_BIN2 + '.' = @v AND "ProductId" = @v);

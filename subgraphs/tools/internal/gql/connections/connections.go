@@ -10,6 +10,10 @@ import (
 
 type HistoryEntryConnection = graph.Connection[*command.HistoryEntry]
 type HistoryEntryEdge = graph.Edge[*command.HistoryEntry]
+type McpDefinitionConnection = graph.Connection[*domain.McpDefinition]
+type McpDefinitionEdge = graph.Edge[*domain.McpDefinition]
+type RefusedRequestConnection = graph.Connection[*domain.RefusedRequest]
+type RefusedRequestEdge = graph.Edge[*domain.RefusedRequest]
 type SandboxLeaseConnection = graph.Connection[*domain.SandboxLease]
 type SandboxLeaseEdge = graph.Edge[*domain.SandboxLease]
 type ToolConnection = graph.Connection[*domain.Tool]

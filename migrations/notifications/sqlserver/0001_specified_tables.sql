@@ -1,0 +1,1 @@
+-- Version 1 is the specified tables, and this service has none.
