@@ -14,6 +14,14 @@ spec:
             pathType: Prefix
             backend:
               service: { name: rungraph-pipelines, port: { name: http } }
+          - path: /mcp
+            pathType: Prefix
+            backend:
+              service: { name: rungraph-tools, port: { name: http } }
+          - path: /.well-known/oauth-protected-resource
+            pathType: ImplementationSpecific
+            backend:
+              service: { name: rungraph-tools, port: { name: http } }
           - path: /
             pathType: Prefix
             backend:

@@ -9,6 +9,7 @@ resources:
   - subgraphs/pipelines
   - subgraphs/rollouts
   - subgraphs/runs
+  - subgraphs/notifications
   - ingress.yaml
 images:
   - name: rungraph

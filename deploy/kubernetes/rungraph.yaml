@@ -1,6 +1,7 @@
 listen: ":4000"
 admin_listen: ":9090"
 gateway_url: http://rungraph-gateway/graphql
+public_url: https://rungraph.example.com
 log:
   format: json
 server:

@@ -18,6 +18,7 @@ spec:
             - --url=pipelines=http://rungraph-pipelines/graphql
             - --url=rollouts=http://rungraph-rollouts/graphql
             - --url=runs=http://rungraph-runs/graphql
+            - --url=notifications=http://rungraph-notifications/graphql
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -1,0 +1,2 @@
+// Package notifications tests the way from a cause to a receiver on loopback.
+package notifications
