@@ -1,12 +1,14 @@
 import { Link, type LinkProps } from "@tanstack/react-router";
 import { type Connection, graphql, More } from "../api/graphql";
-import { mapPart, type Part, part } from "../api/part";
+import { mapPart, notRunning, type Part, part } from "../api/part";
 import { useRead } from "../api/read";
 import { QueuePage } from "../capacity/lease";
 import { ProposalRow } from "../changes/proposal";
 import { duration } from "../format";
+import { ChannelRow } from "../notifications/channel";
 import { RolloutStanding } from "../rollouts/commands";
 import { CallDetail } from "../tools/call";
+import { HeldPage } from "../tools/held";
 import { SandboxPage } from "../tools/sandbox";
 import { Icon } from "../ui/icon";
 import { Page } from "../ui/page";
@@ -17,7 +19,17 @@ import { atLeast } from "../ui/table";
 import { Stacked } from "../ui/text";
 import { Ago } from "../ui/time";
 import { FirstSteps, useIsNewTenant } from "./first-steps";
-import { callItem, type Item, longWaitMs, proposalItem, rolloutItem, sandboxItem, waitItem } from "./items";
+import {
+  callItem,
+  channelItem,
+  heldItem,
+  type Item,
+  longWaitMs,
+  proposalItem,
+  rolloutItem,
+  sandboxItem,
+  waitItem,
+} from "./items";
 
 // An operation for each service, so that one which hangs holds up only its own panels.
 const Rollouts = graphql(
@@ -35,8 +47,9 @@ const Calls = graphql(
     waiting: invocations(filter: { states: [AWAITING_APPROVAL] }, first: 10) { nodes { ...CallDetail } pageInfo { ...More } }
     unsure: invocations(filter: { states: [INDETERMINATE] }, first: 10) { nodes { ...CallDetail } pageInfo { ...More } }
     sandboxLeases(filter: { overdue: true }, first: 10) { ...SandboxPage }
+    heldMcpDefinitions(first: 10) { ...HeldPage }
   }`,
-  [CallDetail, SandboxPage, More],
+  [CallDetail, SandboxPage, HeldPage, More],
 );
 
 const Queue = graphql(`query LongestWaits { leaseQueue(first: 10) { ...QueuePage } }`, [QueuePage]);
@@ -49,6 +62,8 @@ const Checks = graphql(
   }`,
   [ProposalRow, More],
 );
+
+const Channels = graphql(`query FailingChannels { notificationChannels { ...ChannelRow } }`, [ChannelRow]);
 
 interface Concern {
   title: string;
@@ -72,6 +87,11 @@ export function AttentionPage() {
   const calls = useRead(Calls, {});
   const queue = useRead(Queue, {});
   const checks = useRead(Checks, {});
+  const channels = useRead(Channels, {});
+  const allChannels = mapPart(part(channels, "notificationChannels"), (nodes) => ({
+    nodes,
+    pageInfo: { hasNextPage: false, endCursor: null },
+  }));
   // biome-ignore format: a table
   const concerns: Concern[] = [
     { title: "Halted rollouts", tone: "bad", items: itemsOf(part(rollouts, "halted"), rolloutItem),
@@ -88,7 +108,17 @@ export function AttentionPage() {
       all: { to: "/changes", search: { state: "OPEN,APPROVED,CHANGES_REQUESTED", checks: "FAILING" } } },
     { title: "Sandboxes left open", tone: "warning", items: itemsOf(part(calls, "sandboxLeases"), sandboxItem),
       all: { to: "/tools/sandboxes", search: { only: "LEFT_OPEN" } } },
+    { title: "Held tools", tone: "warning", items: itemsOf(part(calls, "heldMcpDefinitions"), heldItem),
+      all: { to: "/tools/held" } },
   ];
+  if (allChannels.failure !== notRunning) {
+    concerns.push({
+      title: "Failing channels",
+      tone: "bad",
+      items: itemsOf(allChannels, channelItem),
+      all: { to: "/notifications" },
+    });
+  }
   const pressing = concerns.filter(({ items }) => items.failure || items.value?.nodes.length);
   const loading = concerns.some(({ items }) => items.loading);
   const calm = !loading && pressing.length === 0;
@@ -99,7 +129,7 @@ export function AttentionPage() {
     <Page
       title="Needs attention"
       summary="Everything that waits for a person, in every service."
-      asked={[rollouts, calls, queue, checks]}
+      asked={[rollouts, calls, queue, checks, channels]}
     >
       <ul className="panel tally" aria-label="Totals">
         {concerns.map((concern) => (

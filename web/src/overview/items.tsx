@@ -4,9 +4,11 @@ import type { FragmentOf, Schema } from "../api/graphql";
 import { type Lease, leaseActions, type QueuePage } from "../capacity/lease";
 import { type ProposalRow, placeOf } from "../changes/proposal";
 import { count, minute, sentence } from "../format";
+import { type Channel, channelActions } from "../notifications/channel";
 import { rolloutActions, type Standing } from "../rollouts/commands";
 import { targetName } from "../rollouts/rollout";
 import { type Call, callActions, Effect } from "../tools/call";
+import { type Held, heldActions } from "../tools/held";
 import { type SandboxPage, sandboxActions } from "../tools/sandbox";
 import { RowActions } from "../ui/actions";
 import { pageOf, type Target } from "../ui/refs";
@@ -97,5 +99,28 @@ export function sandboxItem(sandbox: FragmentOf<typeof SandboxPage>["nodes"][num
     runId: sandbox.invocation?.run?.id,
     since: sandbox.credentialExpiry,
     action: <RowActions {...sandboxActions(sandbox)} />,
+  };
+}
+
+export function heldItem(held: Held): Item {
+  return {
+    target: { kind: "heldTool", id: held.id },
+    title: held.toolId,
+    detail: held.previousDefinition ? "Its server has changed its definition" : "Its server has added it",
+    runId: undefined,
+    since: held.seenAt,
+    action: <RowActions {...heldActions(held)} />,
+  };
+}
+
+export function channelItem(channel: Channel): Item | null {
+  if (!channel.failing) return null;
+  return {
+    target: { kind: "channel", id: channel.id },
+    title: channel.name,
+    detail: sentence(channel.lastError ?? ""),
+    runId: undefined,
+    since: channel.failingSince,
+    action: <RowActions {...channelActions(channel, "next")} />,
   };
 }

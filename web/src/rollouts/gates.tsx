@@ -5,7 +5,7 @@ import { part } from "../api/part";
 import { useRead } from "../api/read";
 import { count, sentence, words } from "../format";
 import { RoleAction, RowActions } from "../ui/actions";
-import { Field } from "../ui/form";
+import { Check, Field } from "../ui/form";
 import { Empty, Loaded, Panel } from "../ui/panel";
 import { Ref } from "../ui/refs";
 import { Status } from "../ui/state";
@@ -126,10 +126,9 @@ function setGates(product?: { id: string; gates: readonly string[] | null }) {
     <>
       {!product && <Field name="productId" label="Product" required />}
       {kinds.map((kind) => (
-        <label key={kind}>
-          <input type="checkbox" name={kind} defaultChecked={product?.gates?.includes(kind)} /> {words(kind)}:{" "}
-          <span className="muted">{meanings[kind]}</span>
-        </label>
+        <Check key={kind} name={kind} on={product?.gates?.includes(kind)}>
+          {words(kind)}: <span className="muted">{meanings[kind]}</span>
+        </Check>
       ))}
     </>
   );

@@ -17,6 +17,7 @@ const sections: (Place & { icon: IconName })[] = [
   { label: "Compute", to: "/compute", icon: "compute" },
   { label: "Tools", to: "/tools", icon: "tool" },
   { label: "Changes", to: "/changes", icon: "change" },
+  { label: "Notifications", to: "/notifications", icon: "send" },
 ];
 
 export function Shell() {

@@ -1,7 +1,7 @@
 import { type Command, command, commandOn } from "../api/command";
 import { Available, type FragmentOf, graphql, More, Refusal, type Schema } from "../api/graphql";
 import { sentence, words } from "../format";
-import { Field, FieldRow, Select } from "../ui/form";
+import { Check, Field, FieldRow, Select } from "../ui/form";
 import { Ref, ToolRef } from "../ui/refs";
 import { State, Tag } from "../ui/state";
 import type { Column } from "../ui/table";
@@ -26,7 +26,8 @@ export const CallDetail = graphql(
     ...CallRow
     arguments environmentId declaredClass idempotencyKey runningSince resultRef receiptRef auditRef
     attempt { id }
-    policyDecision { explanation }
+    lapsesAt
+    policyDecision { explanation ruleWhen }
     approval { approved decidedBy reason }
     retry { explanation }
     sandboxLease { id kind poolId }
@@ -39,8 +40,8 @@ export type Call = FragmentOf<typeof CallDetail>;
 export const effectClasses = ["READ", "IDEMPOTENT_WRITE", "WRITE", "DESTRUCTIVE"] as const;
 
 const Approve = graphql(
-  `mutation InvocationApprove($id: ID!, $reason: String) {
-    result: invocationApprove(id: $id, reason: $reason) { userErrors { ...Refusal } }
+  `mutation InvocationApprove($id: ID!, $reason: String, $forRun: Boolean) {
+    result: invocationApprove(id: $id, reason: $reason, forRun: $forRun) { userErrors { ...Refusal } }
   }`,
   [Refusal],
 );
@@ -75,12 +76,13 @@ const AttachAudit = graphql(
 
 const findings = ["SUCCEEDED", "FAILED"] as const;
 
-function callCommands(id: string) {
+function callCommands({ id, run }: Call) {
   return {
-    approve: commandOn(id, Approve, {
+    approve: command(Approve, ({ form, reason }) => ({ id, reason, forRun: form.text("forRun") !== "" }), {
       label: "Approve",
       effect: "The agent may then run the tool, with exactly these arguments.",
       done: "Call approved",
+      fields: run && <Check name="forRun">Also approve this tool for the rest of the run, with any arguments</Check>,
       emphasis: "primary",
     }),
     deny: commandOn(id, Deny, {
@@ -126,7 +128,7 @@ function callCommands(id: string) {
 
 /** Every action on a call, or with "next" only those that its state asks for. */
 export function callActions(call: Call, which: "all" | "next") {
-  const all = callCommands(call.id);
+  const all = callCommands(call);
   const next: Partial<Record<Call["state"], Command[]>> = {
     AWAITING_APPROVAL: [all.approve, all.deny],
     AUTHORIZED: [all.withdraw],
@@ -204,6 +206,8 @@ export function CallFacts({ call }: { call: Call }) {
           </span>
         ),
         Policy: call.policyDecision && sentence(call.policyDecision.explanation),
+        Rule: call.policyDecision?.ruleWhen && <code>{call.policyDecision.ruleWhen}</code>,
+        Lapses: call.lapsesAt && !call.runningSince && !call.endedAt && <When at={call.lapsesAt} />,
         Approval: approval?.reason ? `${verdict}: ${approval.reason}` : verdict,
         Failure: call.failureClass,
         Retry: call.retry && sentence(call.retry.explanation),

@@ -6,5 +6,11 @@ export const calls: Place = { label: "Calls", to: "/tools/calls" };
 export const section = {
   title: "Tools",
   summary: "What agents may call, and what they did call.",
-  tabs: [catalogue, calls, { label: "Sandboxes", to: "/tools/sandboxes" }] satisfies Place[],
+  tabs: [
+    catalogue,
+    calls,
+    { label: "Rules", to: "/tools/rules" },
+    { label: "Held", to: "/tools/held" },
+    { label: "Sandboxes", to: "/tools/sandboxes" },
+  ] satisfies Place[],
 };

@@ -99,6 +99,14 @@ export function Select({ name, label, hint, of, blank, ...select }: SelectProps)
   return <Labelled name={name} label={label} hint={hint} control={control} />;
 }
 
+export function Check({ name, on, children }: { name: string; on?: boolean; children: ReactNode }) {
+  return (
+    <label>
+      <input type="checkbox" name={name} defaultChecked={on} /> {children}
+    </label>
+  );
+}
+
 /** Fields side by side, where there is room. */
 export function FieldRow({ children }: { children: ReactNode }) {
   return <div className="field-row">{children}</div>;

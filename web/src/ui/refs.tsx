@@ -14,6 +14,7 @@ const pages = {
   call: "/tools/calls/$id",
   proposal: "/changes/proposals/$id",
   pipelineRun: "/changes/pipelines/$id",
+  channel: "/notifications/$id",
   project: "/projects/$id",
   release: "/releases/$id",
 } as const;
@@ -21,9 +22,11 @@ const pages = {
 /** An object that has a page. */
 export type Target =
   | { kind: keyof typeof pages; id: string /** The step to open on a run's timeline. */; focus?: string }
-  | { kind: "tool"; id: string; version: string };
+  | { kind: "tool"; id: string; version: string }
+  | { kind: "heldTool"; id: string };
 
 export function pageOf(target: Target) {
+  if (target.kind === "heldTool") return linkOptions({ to: "/tools/held" });
   if (target.kind === "tool") {
     return linkOptions({ to: "/tools/versions/$id/$version", params: { id: target.id, version: target.version } });
   }

@@ -7,6 +7,7 @@ export type Tone = "good" | "busy" | "waiting" | "held" | "undone" | "warning" |
 
 const statesByTone: [Tone, string][] = [
   ["good", "ACTIVE READY SUCCEEDED COMPLETED MERGED APPROVED PLACED_WARM PLACED_COLD PASSING HEALTHY APPLIED ALLOW"],
+  ["good", "DELIVERED"],
   ["busy", "GRANTED RUNNING AUTHORIZED OPEN DEPLOYING BAKING"],
   ["waiting", "PENDING QUEUED WAITING AWAITING_APPROVAL REQUIRE_APPROVAL ACTION_REQUIRED"],
   ["held", "PAUSED DRAINING STOPPED"],

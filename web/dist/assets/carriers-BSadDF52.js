@@ -1,3 +1,0 @@
-import{B as e,G as t,Hn as n,Kn as r,Rn as i,ct as a,et as o,it as s,lt as c,pt as l,rt as u}from"./dashboard-DkS8NQJ4.js";import{a as d}from"./preload-helper-BIIfyhQC.js";var f=d(),p=r(`query Carriers($filter: RolloutFilter, $after: String) {
-    rollouts(filter: $filter, first: 10, after: $after) { ...RolloutPage }
-  }`,[e]);function m(e){let r=i(p,{filter:e,after:a().params.carriers});return f.jsx(l,{title:`Rollouts that carry its work`,children:f.jsx(o,{part:n(r,`rollouts`),cursor:`carriers`,columns:s(t,`Planned by`,`Took`),keyOf:u,empty:f.jsx(c,{title:`No rollout carries a change that it helped to make`})})})}export{m as t};

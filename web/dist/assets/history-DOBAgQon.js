@@ -1,4 +1,0 @@
-import{$ as e,Ft as t,Kn as n,Wn as r,jn as i,kn as a,ln as o,lt as s,pt as c,vn as l}from"./dashboard-DkS8NQJ4.js";import{a as u}from"./preload-helper-BIIfyhQC.js";var d=u(),f=n(`fragment HistoryPage on HistoryEntryConnection {
-    nodes { id at actor action toState reason detail }
-    pageInfo { ...More }
-  }`,[r]);function p({part:n}){return d.jsx(c,{title:`History`,children:d.jsx(e,{part:n,cursor:`history`,empty:d.jsx(s,{title:`No history`,children:`Changes that another application made are not recorded here.`}),children:e=>d.jsx(`ol`,{className:`feed`,children:e.map(e=>d.jsxs(`li`,{children:[d.jsxs(`div`,{className:`feed-head`,children:[e.toState?d.jsx(o,{of:e.toState}):d.jsx(`strong`,{children:l(e.action)}),d.jsxs(`span`,{className:`muted`,title:e.actor,children:[`by `,e.actor.split(`:`).map(i).join(`:`)]}),d.jsx(t,{at:e.at})]}),e.detail&&d.jsx(`p`,{children:a(e.detail)}),e.reason&&d.jsx(`blockquote`,{children:e.reason})]},e.id))})})})}export{f as n,p as t};

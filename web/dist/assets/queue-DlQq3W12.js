@@ -1,1 +1,0 @@
-import{Mt as e,Nt as t,et as n,lt as r,pt as i}from"./dashboard-DkS8NQJ4.js";import{a}from"./preload-helper-BIIfyhQC.js";var o=a();function s({part:a}){return o.jsx(i,{title:`Queue`,note:`Oldest first`,children:o.jsx(n,{part:a,cursor:`queue`,columns:e,keyOf:t,empty:o.jsx(r,{icon:`good`,title:`Nothing is waiting`})})})}export{s as t};

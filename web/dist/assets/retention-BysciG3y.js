@@ -1,5 +1,0 @@
-import{Kn as e,Rn as t,bn as n,ct as r,gn as i,hn as a,lt as o}from"./dashboard-DkS8NQJ4.js";import{a as s}from"./preload-helper-BIIfyhQC.js";var c=s(),l=e(`
-  query Retention {
-    retention { leaseDays placementDays invocationYears proposalYears pipelineRunYears webhookDeliveryDays }
-  }
-`);function u(e){let{data:r}=t(l,{},{pause:!e,everyMs:n}),o=e&&r?.retention?.[e];if(!o)return null;let[s,c]=e.endsWith(`Years`)?[`year`,365*i]:[`day`,i];return{text:a(o,s),covers:e=>e>Date.now()-o*c}}function d({period:e}){let t=u(e);return t&&`They are kept for ${t.text}.`}function f({noun:e,period:t,children:n}){let{params:i,during:a}=r(),s=u(t);return s&&a?.to&&!s.covers(Date.parse(a.to))?c.jsxs(o,{icon:`archive`,title:`Older than retention`,children:[`There may have been `,e,` on that day, but they are kept for `,s.text,`.`]}):Object.keys(i).length>0?c.jsxs(o,{icon:`search`,title:`No ${e} match`,children:[`Try fewer filters. `,c.jsx(d,{period:t})]}):c.jsxs(o,{title:`No ${e}`,children:[n,` `,c.jsx(d,{period:t})]})}export{f as n,u as r,d as t};

@@ -1,9 +1,0 @@
-import{Fn as e,Gn as t,Jt as n,Kn as r,Kt as i,Pn as a,Un as o,jn as s,ln as c,tn as l,un as u,wn as d,yn as f}from"./dashboard-DkS8NQJ4.js";import{a as p}from"./preload-helper-BIIfyhQC.js";var m=p(),h={label:`Runs`,to:`/runs`},g={title:`Runs`,summary:`Each piece of agent work, from its lease to its rollout.`,tabs:[h,{label:`Scorecards and cost`,to:`/scorecards`}]},_=[`ACTIVE`,`SUCCEEDED`,`FAILED`,`STOPPED`,`LOST`,`OBSERVED`],v=r(`fragment RunRow on Run {
-    id title state startedAt budgetUsd
-    project { id }
-    agentRelease { id }
-    cost { totalUsd unpricedSeconds }
-    availableActions { ...Available }
-  }`,[o]),y=r(`mutation RunStop($id: ID!, $reason: String) { result: runStop(id: $id, reason: $reason) { userErrors { ...Refusal } } }`,[t]),b=r(`mutation RunBudgetSet($id: ID!, $budgetUsd: Decimal, $reason: String) {
-    result: runBudgetSet(id: $id, budgetUsd: $budgetUsd, reason: $reason) { userErrors { ...Refusal } }
-  }`,[t]);function x({id:t,title:n,budgetUsd:r,availableActions:i}){return{commands:[e(t,y,{label:`Stop`,effect:`Its leases are revoked, what it waits for is cancelled, and it gets no more. That cannot be undone.`,done:`Run stopped`,emphasis:`danger`}),a(b,({form:e,reason:n})=>({id:t,reason:n,budgetUsd:e.optional(`budgetUsd`)}),{label:`Set budget`,effect:`The run is stopped once it has cost this much, which may be at once.`,done:`Budget set`,fields:m.jsx(l,{name:`budgetUsd`,label:`Budget in US dollars`,placeholder:`None`,defaultValue:r??``})})],available:i,subject:n??`Run ${s(t)}`}}function S({of:e,pill:t}){return e===`ACTIVE`?m.jsx(u,{tone:`busy`,pill:t,children:`Active`}):e&&m.jsx(c,{of:e,pill:t})}function C({usd:e,unpriced:t}){return e===void 0?m.jsx(i,{}):m.jsx(n,{below:Number(t)>0&&`and ${f(Number(t)*1e3)} unpriced`,children:d(e)})}export{_ as a,x as i,v as n,h as o,S as r,g as s,C as t};

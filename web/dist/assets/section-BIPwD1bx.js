@@ -1,0 +1,1 @@
+var e={label:`Catalogue`,to:`/tools`},t={label:`Calls`,to:`/tools/calls`},n={title:`Tools`,summary:`What agents may call, and what they did call.`,tabs:[e,t,{label:`Rules`,to:`/tools/rules`},{label:`Held`,to:`/tools/held`},{label:`Sandboxes`,to:`/tools/sandboxes`}]};export{e as n,n as r,t};
