@@ -11,10 +11,12 @@ build:
 test:
 	go test ./...
 
-# Every package that touches a database, on the server at RUNGRAPH_TEST_POSTGRES.
+# The packages in which the database matters, on the server at RUNGRAPH_TEST_POSTGRES. ON_POSTGRES=./... takes everything.
+ON_POSTGRES ?= ./store/... ./subgraphs/... ./internal/service/... ./internal/app/cli/... ./internal/e2e \
+	$(addprefix ./internal/e2e/,crashes databases notifications runs tenants)
 test-postgres:
 	@test -n "$$RUNGRAPH_TEST_POSTGRES" || { echo "set RUNGRAPH_TEST_POSTGRES to a postgres:// URL" >&2; exit 1; }
-	go test ./store/... ./subgraphs/... ./internal/service/... ./internal/app/cli/... ./internal/e2e/...
+	go test $(ON_POSTGRES)
 
 # Needs Node 20 and Chromium.
 test-web: build web/node_modules
@@ -39,11 +41,9 @@ bench: build rungraph-first internal/e2e/node/node_modules
 rungraph-first:
 	tree=$$(mktemp -d) && git archive 046e0c4 | tar -x -C $$tree && go build -C $$tree -o $(CURDIR)/$@ . && rm -r $$tree
 
-# Needs golangci-lint v2 and Node 20.
+# Needs golangci-lint v2, which includes go vet, and Node 20. The packages that differ by system are also vetted for the others.
 lint: web/node_modules
-	go vet ./...
-	GOOS=darwin go vet ./...
-	GOOS=windows go vet ./...
+	for system in darwin windows; do GOOS=$$system go vet ./internal/kernel/child ./internal/app/listen ./internal/app/terminal || exit 1; done
 	golangci-lint run
 	cd web && npm run check
 

@@ -1,6 +1,7 @@
 package mcp_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -106,7 +107,14 @@ func TestARemoteServerGetsItsOwnTokenAndNotTheCallers(t *testing.T) {
 }
 
 // BenchmarkRead takes turns between a server called directly and through each door, with 50 rules that are all evaluated.
+// Calls that follow each other at once also wait for the writes of the last one's record.
 func BenchmarkRead(b *testing.B) {
+	for _, pause := range []time.Duration{0, 20 * time.Millisecond} {
+		b.Run(fmt.Sprint("pause=", pause), func(b *testing.B) { timeReads(b, pause) })
+	}
+}
+
+func timeReads(b *testing.B, pause time.Duration) {
 	s := open(b, "stdio", nil, nil)
 	for i := range 50 {
 		s.send(`toolRuleSet(input: {name: "r%d", tools: ["*"], when: "within(args.path, '/secret/%[1]d') && tool.class != 'READ'", effect: DENY})`, i)
@@ -116,7 +124,7 @@ func BenchmarkRead(b *testing.B) {
 		sessions[s.door] = s.connect(older)
 	}
 	timed := func(way string, f func()) {
-		time.Sleep(3 * time.Millisecond) // in which the last call's record is written
+		time.Sleep(pause)
 		start := time.Now()
 		f()
 		times[way] = append(times[way], time.Since(start).Seconds()*1000)

@@ -1,0 +1,10 @@
+import{Ct as e,Gt as t,Qn as n,Rn as r,Ut as i,Vn as a,Wt as o,Xt as s,Zt as c,_n as l,bn as u,en as d,er as f,nn as p,qt as m,tn as h,vn as g,wt as _}from"./dashboard-CzE5c1u2.js";import{a as v}from"./preload-helper-BIIfyhQC.js";var y=v(),b=f(`
+  fragment PipelineDetail on PipelineRun {
+    id definitionRef externalRunRef repository branch commit url state startedAt completedAt
+    stages { key name state startedAt completedAt url }
+    results { kind passed }
+  }
+`),x=f(`fragment PipelinePage on PipelineRunConnection {
+    nodes { id definitionRef commit state startedAt completedAt results { kind passed } proposal { ...ProposalChip } }
+    pageInfo { ...More }
+  }`,[e,n]);function S({definitionRef:e}){return e.replace(/^\.github\/workflows\//,``)}var C=[{header:`Pipeline`,cell:e=>y.jsx(p,{below:y.jsx(`code`,{children:r(e.commit)}),children:y.jsx(m,{kind:`pipelineRun`,id:e.id,children:S(e)||void 0})})},{header:`State`,cell:({state:e})=>y.jsx(l,{of:e})},{header:`Results`,cell:({results:e})=>y.jsx(w,{of:e})},{header:`Proposal`,cell:({proposal:e})=>y.jsx(_,{of:e?[{...e,mergedCommit:null}]:[]})},{header:`Started`,kind:`figure`,cell:({startedAt:e})=>y.jsx(i,{at:e})},{header:`Took`,kind:`figure`,cell:({startedAt:e,completedAt:t})=>y.jsx(o,{from:e,to:t})}];function w({of:e}){if(!e?.length)return y.jsx(d,{});let t=e.filter(({passed:e})=>!e).map(({kind:e})=>a(e));return t.length>0?y.jsxs(g,{tone:`bad`,children:[t.join(`, `),` failed`]}):`${e.length} passed`}function T({pipeline:e}){let n=e.stages?.filter(({state:e})=>u(e)===`bad`)??[];return y.jsx(c,{of:{Results:y.jsx(w,{of:e.results}),"Failed stages":n.map(({name:e})=>e).join(`, `)||null,"At the provider":y.jsx(h,{to:e.url,children:e.externalRunRef}),Definition:y.jsx(`code`,{children:e.definitionRef}),Repository:e.repository,Branch:e.branch&&y.jsx(`code`,{children:e.branch}),Commit:e.commit?y.jsx(s,{text:e.commit,shown:r(e.commit)}):null,Started:y.jsx(t,{at:e.startedAt}),Ended:e.completedAt&&y.jsx(t,{at:e.completedAt}),Id:y.jsx(s,{text:e.id})}})}export{S as a,C as i,T as n,x as r,b as t};

@@ -1,0 +1,10 @@
+import{H as e,Kn as t,Qn as n,S as r,Ut as i,V as a,Xn as o,_n as s,ct as c,dt as l,en as u,er as d,nn as f,ot as p,qt as m,rt as h,zn as g}from"./dashboard-CzE5c1u2.js";import{i as _,n as v,r as y,t as b}from"./filters-mngfFEur.js";import{n as x}from"./retention-C6Dy4vDz.js";import{a as S,n as C,r as w,s as T,t as E}from"./run-C-XavPRC.js";import{a as D}from"./preload-helper-BIIfyhQC.js";var O=D(),k=d(`query Runs($filter: RunFilter, $after: String) {
+    runs(filter: $filter, first: 50, after: $after) {
+      nodes {
+        ...RunRow
+        proposals(first: 1) { nodes { id title state } }
+        rollouts(first: 2) { nodes { ...RolloutChip } }
+      }
+      pageInfo { ...More }
+    }
+  }`,[C,a,n]),A=[{header:`Run`,kind:`prose`,cell:({id:e,title:t,proposals:n})=>{let r=t??n?.nodes[0]?.title;return O.jsx(f,{below:r&&O.jsx(`code`,{children:g(e)}),children:O.jsx(m,{kind:`run`,id:e,children:r})})}},{header:`State`,cell:({state:e})=>O.jsx(w,{of:e})},{header:`Project`,cell:({project:e,agentRelease:t})=>O.jsx(f,{below:t?.id,children:O.jsx(m,{kind:`project`,id:e?.id})})},{header:`Change`,cell:({proposals:e})=>e?.nodes[0]?O.jsx(s,{of:e.nodes[0].state}):O.jsx(u,{})},{header:`Rollout`,cell:({rollouts:t})=>O.jsx(e,{of:t?.nodes})},{header:`Cost`,kind:`figure`,cell:({cost:e})=>O.jsx(E,{usd:e?.totalUsd,unpriced:e?.unpricedSeconds})},{header:`Began`,kind:`figure`,cell:({startedAt:e})=>O.jsx(i,{at:e})}];function j(){let{params:e,during:n}=l(),{project:i,release:a,id:s,after:u}=e,d={states:c(e.state,S),projectId:i,agentReleaseId:a,idMatch:s,during:n},f=t(k,{filter:d,after:u}),m=O.jsxs(x,{noun:`runs`,children:[`Start one with `,O.jsx(`code`,{children:`rungraph run`}),`. A run is also listed once any service hears of it.`]});return O.jsxs(r,{...T,asked:[f],children:[O.jsxs(y,{children:[O.jsx(b,{name:`state`,label:`State`,of:S}),O.jsx(v,{}),O.jsx(_,{name:`project`,label:`Project`}),O.jsx(_,{name:`release`,label:`Agent release`}),O.jsx(_,{name:`id`,label:`Part of an id`})]}),O.jsx(`div`,{className:`panel`,children:O.jsx(h,{part:o(f,`runs`),columns:A,keyOf:p,empty:m})})]})}export{j as default};
