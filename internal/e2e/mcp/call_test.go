@@ -89,16 +89,16 @@ func TestARefusedCallNeverReachesTheServer(t *testing.T) {
 		if env := c.call("env", "a"); strings.Contains(env, s.token) || !strings.Contains(env, "PATH=") {
 			s.Errorf("the server's environment is %s", env)
 		}
-		s.send(`toolRuleSet(input: {name: "inside", tools: ["fake/*"], when: "!within(args.path, '/work')", effect: DENY, message: "Stay in /work."})`)
-		s.says(c.call("read", "/work/../etc"), "error: ", `the rule "inside" denies the call: Stay in /work.`)
-		s.says(c.call("absent", "/work"), "has no tool")
+		s.send(`toolRuleSet(input: {name: "inside", tools: ["fake/*"], when: "!within(args.path, '/workspace')", effect: DENY, message: "Stay in /workspace."})`)
+		s.says(c.call("read", "/workspace/../etc"), "error: ", `the rule "inside" denies the call: Stay in /workspace.`)
+		s.says(c.call("absent", "/workspace"), "has no tool")
 		result, _ := c.CallTool(s.Context(), &mcp.CallToolParams{Name: "read", Arguments: vars{"path": 7}})
 		s.says(result.Content[0].(*mcp.TextContent).Text, "arguments.path")
 		s.admin.Do(`{ refusedRequests { nodes { toolId message } } }`, nil).
 			Want("refusedRequests.nodes", `[{"toolId": "fake/read", "message": "arguments.path does not meet the tool's schema"}]`)
 		if s.door == "stdio" {
 			s.server.Stop()
-			s.says(c.call("read", "/work"), "has not run", "cannot reach")
+			s.says(c.call("read", "/workspace"), "has not run", "cannot reach")
 		}
 		s.reached("env {\"path\":\"a\"}\n")
 	})
@@ -107,16 +107,16 @@ func TestARefusedCallNeverReachesTheServer(t *testing.T) {
 // Readers of JSON differ over repeated keys and over letter case, so the server must get only what was judged.
 func TestTheServerGetsWhatWasJudged(t *testing.T) {
 	s := open(t, "stdio", nil, nil)
-	s.send(`toolRuleSet(input: {name: "inside", tools: ["*"], when: "!within(args.path, '/work')", effect: DENY})`)
+	s.send(`toolRuleSet(input: {name: "inside", tools: ["*"], when: "!within(args.path, '/workspace')", effect: DENY})`)
 	input := s.rig.File("input", `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 {"jsonrpc":"2.0","method":"tools/call","params":{"name":"drop"}}
 [{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"drop"}}]
 {"jsonrpc":"2.0","id":2,"method":"Tools/Call","params":{"name":"drop"}}
-{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"drop","name":"read","Name":"drop","ARGUMENTS":{},"arguments":{"path":"/etc","path":"/work","n":12345678901234567890}}}
+{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"drop","name":"read","Name":"drop","ARGUMENTS":{},"arguments":{"path":"/etc","path":"/workspace","n":12345678901234567890}}}
 `)
 	s.says(s.rig.Shell(s.proxyScript()+" <"+input), "not one JSON-RPC", "there is no method", `"text":"text"`)
-	s.reached(`read {"n":12345678901234567890,"path":"/work"}` + "\n")
+	s.reached(`read {"n":12345678901234567890,"path":"/workspace"}` + "\n")
 }
 
 func TestInsideARunCallsNeedNoSettingsAndAStopRefusesTheNext(t *testing.T) {

@@ -132,7 +132,7 @@ func timeReads(b *testing.B, pause time.Duration) {
 	file, _ := os.Create(s.rig.Data + "/synced")
 	for b.Loop() {
 		for _, way := range ways {
-			timed(way, func() { s.says(sessions[way].call("read", "/work/a"), "text") })
+			timed(way, func() { s.says(sessions[way].call("read", "/workspace/a"), "text") })
 		}
 		timed("sync", func() { _, _ = file.Write(make([]byte, 4096)); _ = file.Sync() })
 	}
