@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rungraph/rungraph/gateway/internal/router"
 	"github.com/rungraph/rungraph/internal/kernel/limits"
 	"github.com/rungraph/rungraph/internal/kernel/manifest"
 )
@@ -29,6 +30,39 @@ type Config struct {
 	Introspection bool `yaml:"introspection"`
 	// ExposePlans lets a request ask for its query plan and timings.
 	ExposePlans bool `yaml:"expose_plans"`
+
+	Cost Cost `yaml:"cost"`
+	// Policies decides @policy, and OverrideLabels the custom labels of @override. Each maps a name to a
+	// CEL expression over Identity.Claims. A name that is missing is false.
+	Policies       map[string]string `yaml:"policies"`
+	OverrideLabels map[string]string `yaml:"override_labels"`
+}
+
+// Cost limits the estimated cost of an operation.
+type Cost struct {
+	// Mode is "off", which is the default, "measure" or "enforce".
+	Mode string `yaml:"mode"`
+	Max  int    `yaml:"max"`
+	// ListSize is assumed of a list without @listSize. It is 10 when it is 0.
+	ListSize int `yaml:"list_size"`
+}
+
+func (c Cost) check() error {
+	switch {
+	case !slices.Contains([]string{"", "off", "measure", "enforce"}, c.Mode):
+		return fmt.Errorf("cost.mode is %q, and must be off, measure or enforce", c.Mode)
+	case c.Max < 0 || c.ListSize < 0:
+		return errors.New("cost.max and cost.list_size cannot be negative")
+	case c.Mode == "enforce" && c.Max == 0:
+		return errors.New("cost.mode is enforce, so cost.max must be above 0")
+	case c.Mode == "" && c.Max > 0:
+		return errors.New("cost.max does nothing without cost.mode: set that to measure, enforce or off")
+	}
+	return nil
+}
+
+func (c Cost) settings() router.Cost {
+	return router.Cost{Measure: c.Mode == "measure" || c.Mode == "enforce", Enforce: c.Mode == "enforce", Max: c.Max, ListSize: cmp.Or(c.ListSize, 10)}
 }
 
 // CORS says which other origins' pages may call the gateway, over HTTP and WebSocket.
@@ -99,7 +133,7 @@ func (c Config) checked() (Config, error) {
 	if reflect.ValueOf(c).IsZero() {
 		return DefaultConfig(), nil
 	}
-	problems := []error{checkLimits(c.Limits), c.SubgraphDefaults.check("subgraph_defaults")}
+	problems := []error{checkLimits(c.Limits), c.Cost.check(), c.SubgraphDefaults.check("subgraph_defaults")}
 	for _, name := range slices.Sorted(maps.Keys(c.Subgraphs)) {
 		problems = append(problems, c.Subgraphs[name].check("subgraphs."+name))
 	}

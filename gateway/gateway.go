@@ -1,5 +1,5 @@
 // Package gateway is an Apollo Federation 2 gateway. Compose makes a supergraph of subgraph schemas,
-// and New serves any supergraph over HTTP, graphql-transport-ws, graphql-sse and Apollo's multipart
+// and New serves a Federation 2 supergraph over HTTP, graphql-transport-ws, graphql-sse and Apollo's multipart
 // subscriptions.
 package gateway
 
@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rungraph/rungraph/gateway/internal/claims"
 	"github.com/rungraph/rungraph/gateway/internal/execute"
 	"github.com/rungraph/rungraph/gateway/internal/router"
 	"github.com/rungraph/rungraph/gateway/internal/transport"
@@ -24,6 +25,8 @@ type Gateway struct {
 	options Options
 	server  *transport.Server
 	current currentEngine
+
+	policies, labels claims.Tests
 
 	mu sync.Mutex
 	// remotes outlive a reload, with their connections and breakers.
@@ -55,6 +58,12 @@ func New(supergraph string, options Options) (*Gateway, error) {
 	}
 
 	g := &Gateway{options: options}
+	if g.policies, err = claims.Compile("policies", options.Config.Policies); err != nil {
+		return nil, err
+	}
+	if g.labels, err = claims.Compile("override_labels", options.Config.OverrideLabels); err != nil {
+		return nil, err
+	}
 	names, err := g.load(supergraph)
 	if err != nil {
 		return nil, err
@@ -113,6 +122,9 @@ func (g *Gateway) load(supergraph string) (names []string, err error) {
 		ForwardHeaders: config.ForwardHeaders,
 		ExposePlans:    config.ExposePlans,
 		Introspection:  config.Introspection,
+		Policies:       g.policies,
+		Labels:         g.labels,
+		Cost:           config.Cost.settings(),
 		Log:            g.options.Log,
 		Connect: func(name, url string) (execute.Subgraph, error) {
 			names = append(names, name)

@@ -6,38 +6,51 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
-// access is what @authenticated and @requiresScopes demand of a caller.
+// access is what @authenticated, @requiresScopes and @policy demand of a caller.
 type access struct {
-	authenticated bool
-	// scopes holds alternatives: a caller needs every scope of any one. It is nil without @requiresScopes.
-	scopes [][]string
+	authenticated    bool
+	scopes, policies choices
 }
+
+// choices holds alternatives: a caller needs everything in any one. It is nil without its directive.
+type choices [][]string
 
 // accessOf demands all that each of places does, so that no subgraph can loosen another's rule.
 func accessOf(places []declaration) access {
-	demand := access{authenticated: anyHas(places, dirAuthenticated)}
-	for _, d := range places {
-		directive := d.directives.ForName(dirRequiresScopes)
-		if directive == nil {
-			continue
-		}
-		combined := [][]string{}
-		for _, alternative := range items(directive.Arguments.ForName("scopes").Value) {
-			scopes := each(items(alternative), func(v *ast.Value) string { return v.Raw })
+	return access{anyHas(places, dirAuthenticated), choicesOf(places, dirRequiresScopes, "scopes"), choicesOf(places, dirPolicy, "policies")}
+}
+
+func choicesOf(places []declaration, directive, argument string) (demand choices) {
+	for _, d := range marked(places, directive) {
+		combined := choices{}
+		for _, alternative := range items(d.directives.ForName(directive).Arguments.ForName(argument).Value) {
+			names := each(items(alternative), func(v *ast.Value) string { return v.Raw })
 			for _, earlier := range demand.alternatives() {
-				combined = addAlternative(combined, union(slices.Clone(earlier), scopes...))
+				combined = addAlternative(combined, union(slices.Clone(earlier), names...))
 			}
 		}
-		demand.scopes = combined
+		demand = combined
 	}
 	return demand
 }
 
-func (a access) alternatives() [][]string {
-	if a.scopes == nil {
+func (c choices) alternatives() [][]string {
+	if c == nil {
 		return [][]string{nil}
 	}
-	return a.scopes
+	return c
+}
+
+func (c choices) implies(other choices) bool {
+	return every(c.alternatives(), func(held []string) bool { return admits(other.alternatives(), held) })
+}
+
+func (c choices) directives(directive, argument string) ast.DirectiveList {
+	if c == nil {
+		return nil
+	}
+	lists := each(c, func(names []string) *ast.Value { return listValue(each(names, stringValue)) })
+	return ast.DirectiveList{newUse(shortName(directive)).with(argument, listValue(lists)).Directive}
 }
 
 // addAlternative keeps only the alternatives that no smaller one makes redundant.
@@ -54,10 +67,10 @@ func admits(alternatives [][]string, held []string) bool {
 
 // implies reports whether every caller that a lets in is let in by b.
 func (a access) implies(b access) bool {
-	if b.authenticated && !a.authenticated && admits(a.alternatives(), nil) {
+	if b.authenticated && !a.authenticated && admits(a.scopes.alternatives(), nil) {
 		return false
 	}
-	return every(a.alternatives(), func(held []string) bool { return admits(b.alternatives(), held) })
+	return a.scopes.implies(b.scopes) && a.policies.implies(b.policies)
 }
 
 func (a access) directives() ast.DirectiveList {
@@ -65,11 +78,7 @@ func (a access) directives() ast.DirectiveList {
 	if a.authenticated {
 		list = append(list, newUse(shortName(dirAuthenticated)).Directive)
 	}
-	if a.scopes != nil {
-		scopes := each(a.scopes, func(scopes []string) *ast.Value { return listValue(each(scopes, stringValue)) })
-		list = append(list, newUse(shortName(dirRequiresScopes)).with("scopes", listValue(scopes)).Directive)
-	}
-	return list
+	return slices.Concat(list, a.scopes.directives(dirRequiresScopes, "scopes"), a.policies.directives(dirPolicy, "policies"))
 }
 
 // guards returns the declarations whose access rules go on the field. Those of an @interfaceObject

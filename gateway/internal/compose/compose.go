@@ -17,6 +17,8 @@ type Source struct {
 
 var subgraphRules = []func(*subgraph, *report){
 	overrideLabels,
+	costs,
+	contexts,
 	keyFields,
 	externalSelections,
 	externalUsed,

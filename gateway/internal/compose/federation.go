@@ -28,6 +28,11 @@ const (
 	dirInaccessible    = federationPrefix + "inaccessible"
 	dirAuthenticated   = federationPrefix + "authenticated"
 	dirRequiresScopes  = federationPrefix + "requiresScopes"
+	dirPolicy          = federationPrefix + "policy"
+	dirContext         = federationPrefix + "context"
+	dirFromContext     = federationPrefix + "fromContext"
+	dirCost            = federationPrefix + "cost"
+	dirListSize        = federationPrefix + "listSize"
 )
 
 const (
@@ -37,7 +42,6 @@ const (
 )
 
 // introducedIn gives the minor version of Federation 2 that added each directive.
-// Those that federation.graphql does not define may be imported, but not used.
 var introducedIn = map[string]int{
 	"key": 0, "requires": 0, "provides": 0, "external": 0, "extends": 0,
 	"shareable": 0, "override": 0, "tag": 0, "inaccessible": 0,
@@ -85,6 +89,14 @@ func items(value *ast.Value) []*ast.Value {
 		return []*ast.Value{value}
 	}
 	return each(value.Children, func(child *ast.ChildValue) *ast.Value { return child.Value })
+}
+
+// texts returns the strings of a list argument.
+func texts(directive *ast.Directive, name string) []string {
+	if arg := directive.Arguments.ForName(name); arg != nil && arg.Value.Kind != ast.NullValue {
+		return each(items(arg.Value), func(v *ast.Value) string { return v.Raw })
+	}
+	return nil
 }
 
 func isString(value *ast.Value) bool {

@@ -79,7 +79,7 @@ func (j joiner) onField(t *mergedType, f *mergedField) ast.DirectiveList {
 	}
 	typesDiffer := !sameTypes(f.places)
 	isSpecial := func(local *localField) bool {
-		return !local.resolves() || local.requires != nil || local.provides != nil
+		return !local.resolves() || local.requires != nil || local.provides != nil || local.contextual != nil
 	}
 	if !typesDiffer && len(f.locals) == len(t.locals) && !slices.ContainsFunc(f.locals, isSpecial) {
 		return nil
@@ -110,6 +110,9 @@ func (j joiner) onField(t *mergedType, f *mergedField) ast.DirectiveList {
 		}
 		if local.label != "" {
 			u.with("overrideLabel", stringValue(local.label))
+		}
+		if local.contextual != nil {
+			u.with("contextArguments", listValue(each(local.contextual, (*contextArgument).value)))
 		}
 		list = append(list, u.Directive)
 	}

@@ -123,6 +123,7 @@ func (s *subgraph) addBlock(block *ast.Definition, isExtension bool) {
 			arguments:   s.declareArguments(d.coordinate, field.Arguments),
 			shareable:   d.has(dirShareable) || block.Directives.ForName(dirShareable) != nil,
 		}
+		f.takeContextArguments()
 		t.fields, t.fieldNamed[f.name] = append(t.fields, f), f
 	}
 }

@@ -99,7 +99,7 @@ func carried(places []declaration) ast.DirectiveList {
 			}
 		}
 	}
-	return kept
+	return append(kept, costsOf(places)...)
 }
 
 // signature is equal for two uses of a directive with the same arguments.

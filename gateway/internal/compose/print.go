@@ -20,6 +20,8 @@ var optionalSpecs = []optionalSpec{
 	{dirInaccessible, "v0.2", "SECURITY"},
 	{dirAuthenticated, "v0.1", "SECURITY"},
 	{dirRequiresScopes, "v0.1", "SECURITY"},
+	{dirPolicy, "v0.1", "SECURITY"},
+	{dirContext, "v0.1", "SECURITY"},
 }
 
 // printer builds the supergraph's document.
@@ -68,6 +70,12 @@ func (p *printer) schemaDefinition(g *supergraph) *ast.SchemaDefinition {
 			p.defineSpec(spec.directive)
 		}
 	}
+	if p.used["cost"] || p.used["listSize"] {
+		imports := listValue([]*ast.Value{stringValue("@cost"), stringValue("@listSize")})
+		schema.Directives = append(schema.Directives, use{linkTo(apolloSpecs+"cost/v0.1", "")}.with("import", imports).Directive)
+		p.defineSpec(dirCost)
+		p.defineSpec(dirListSize)
+	}
 	if p.used["oneOf"] {
 		// Apollo's tools do not count it as built in.
 		p.doc.Directives = append(p.doc.Directives, mustParse("directive @oneOf on INPUT_OBJECT").Directives...)
@@ -83,7 +91,7 @@ func (p *printer) schemaDefinition(g *supergraph) *ast.SchemaDefinition {
 
 // linkJoin links the oldest version of the join spec that will do, which the most gateways accept.
 func (p *printer) linkJoin(g *supergraph) *ast.Directive {
-	if len(g.labels()) == 0 {
+	if len(g.labels())+len(g.contextTypes) == 0 {
 		return linkTo(apolloSpecs+"join/v0.3", "EXECUTION")
 	}
 	field := p.doc.Directives.ForName("join__field")
@@ -91,7 +99,17 @@ func (p *printer) linkJoin(g *supergraph) *ast.Directive {
 	p.doc.Merge(mustParse(`
 		directive @join__directive(graphs: [join__Graph!], name: String!, args: join__DirectiveArguments) repeatable on SCHEMA | OBJECT | INTERFACE | FIELD_DEFINITION
 		scalar join__DirectiveArguments`))
-	return linkTo(apolloSpecs+"join/v0.4", "EXECUTION")
+	if len(g.contextTypes) == 0 {
+		return linkTo(apolloSpecs+"join/v0.4", "EXECUTION")
+	}
+	arguments := ast.ListType(ast.NonNullNamedType("join__ContextArgument", nil), nil)
+	field.Arguments = append(field.Arguments, &ast.ArgumentDefinition{Name: "contextArguments", Type: arguments})
+	p.doc.Merge(mustParse(`
+		directive @context__fromContext(field: context__ContextFieldValue) on ARGUMENT_DEFINITION
+		scalar context__ContextFieldValue
+		scalar join__FieldValue
+		input join__ContextArgument { name: String! type: String! context: String! selection: join__FieldValue! }`))
+	return linkTo(apolloSpecs+"join/v0.5", "EXECUTION")
 }
 
 func linkTo(url, purpose string) *ast.Directive {
@@ -105,11 +123,10 @@ func linkTo(url, purpose string) *ast.Directive {
 func (p *printer) defineSpec(directive string) {
 	definition := *federationDirectives().ForName(directive)
 	definition.Name, definition.BeforeDescriptionComment, definition.AfterDescriptionComment = shortName(directive), nil, nil
-	if directive == dirRequiresScopes {
-		const scope = "requiresScopes__Scope"
-		scopes := ast.NonNullListType(ast.NonNullListType(ast.NonNullNamedType(scope, nil), nil), nil)
-		definition.Arguments = ast.ArgumentDefinitionList{{Name: "scopes", Type: scopes}}
-		p.doc.Definitions = append(p.doc.Definitions, &ast.Definition{Kind: ast.Scalar, Name: scope})
+	if scalar := map[string]string{dirRequiresScopes: "requiresScopes__Scope", dirPolicy: "policy__Policy"}[directive]; scalar != "" {
+		lists := ast.NonNullListType(ast.NonNullListType(ast.NonNullNamedType(scalar, nil), nil), nil)
+		definition.Arguments = ast.ArgumentDefinitionList{{Name: definition.Arguments[0].Name, Type: lists}}
+		p.doc.Definitions = append(p.doc.Definitions, &ast.Definition{Kind: ast.Scalar, Name: scalar})
 	}
 	p.doc.Directives = append(p.doc.Directives, &definition)
 }
@@ -148,7 +165,7 @@ func (p *printer) typeDefinition(t *mergedType) *ast.Definition {
 	places := t.places
 	definition := &ast.Definition{
 		Kind: t.kind, Name: t.name, Description: description(places), Interfaces: t.interfaces,
-		Directives: p.note(p.join.onType(t), carried(places), accessOf(places).directives()),
+		Directives: p.note(p.join.onType(t), carried(places), accessOf(places).directives(), contextDirectives(places)),
 	}
 	if t.kind == ast.Union {
 		definition.Types = t.subtypes

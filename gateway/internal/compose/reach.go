@@ -3,6 +3,8 @@ package compose
 import (
 	"slices"
 
+	served "github.com/rungraph/rungraph/gateway/internal/supergraph"
+
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/rungraph/rungraph/gateway/internal/fieldset"
@@ -23,15 +25,15 @@ type origin struct {
 // reach works out which subgraphs a gateway can ask about an object.
 type reach struct {
 	graph     *supergraph
-	draw      int // see resolvesAt
+	sides     served.Sides
 	provided  map[string]ast.SelectionSet
 	footholds map[origin][]foothold
 	unsettled []origin
 	requiring map[*localField]bool // the @requires being checked, to catch cycles
 }
 
-func newReach(g *supergraph, draw int) *reach {
-	return &reach{graph: g, draw: draw, provided: map[string]ast.SelectionSet{}, footholds: map[origin][]foothold{}, requiring: map[*localField]bool{}}
+func newReach(g *supergraph, sides served.Sides) *reach {
+	return &reach{graph: g, sides: sides, provided: map[string]ast.SelectionSet{}, footholds: map[origin][]foothold{}, requiring: map[*localField]bool{}}
 }
 
 // from returns the footholds that key hops lead to from o, and o's own. A nested key makes one
@@ -122,7 +124,7 @@ func (r *reach) follow(object *mergedType, held []foothold, name string) []footh
 		for _, field := range provided {
 			below = append(below, field.SelectionSet...)
 		}
-		if len(provided) == 0 && (!f.resolvesAt(r.draw) || !r.canRequire(object, held, f)) {
+		if len(provided) == 0 && (!f.resolvesAt(r.sides) || !r.canRequire(object, held, f)) {
 			continue
 		}
 		if f.provides != nil {
@@ -138,7 +140,7 @@ func (r *reach) follow(object *mergedType, held []foothold, name string) []footh
 // canRequire reports whether what f requires can be fetched first, and then sent to f's subgraph.
 func (r *reach) canRequire(object *mergedType, held []foothold, f *localField) bool {
 	if f.requires == nil {
-		return true
+		return f.contextual == nil || r.canEnter(object, held, f.parent)
 	}
 	if r.requiring[f] {
 		return false

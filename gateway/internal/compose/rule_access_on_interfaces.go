@@ -12,7 +12,7 @@ func noAccessOnInterfaces(s *subgraph, r *report) {
 		if !t.isInterfaceObject() {
 			places = append(places, declarations(t.fields)...)
 		}
-		for _, directive := range []string{dirAuthenticated, dirRequiresScopes} {
+		for _, directive := range []string{dirAuthenticated, dirRequiresScopes, dirPolicy} {
 			for _, d := range marked(places, directive) {
 				r.at("AUTH_REQUIREMENTS_APPLIED_ON_INTERFACE", d, "@%s cannot guard an interface. Put it on each implementation.", shortName(directive))
 			}

@@ -2,18 +2,21 @@ package compose
 
 import "slices"
 
-// requiresKeepsAccess stops a field from revealing, through @requires, data that its caller may not read.
+// requiresKeepsAccess stops a field from revealing, through @requires or @fromContext, data that its caller may not read.
 func requiresKeepsAccess(g *supergraph, r *report) {
 	for _, s := range g.subgraphs {
 		for _, f := range s.fields() {
-			if f.requires == nil {
-				continue
+			var inputs []*localField
+			if f.requires != nil {
+				inputs = s.selected(f.requires.selections)
 			}
-			granted := g.accessTo(f)
-			for _, required := range s.selected(f.requires.selections) {
-				if !granted.implies(g.accessTo(required)) {
+			for _, a := range f.contextual {
+				inputs = append(inputs, a.reads...)
+			}
+			for _, required := range inputs {
+				if !g.accessTo(f).implies(g.accessTo(required)) {
 					r.at("MISSING_TRANSITIVE_AUTH_REQUIREMENTS", f.declaration,
-						"it requires %s, which fewer callers may read. Give it that field's @authenticated and @requiresScopes.", required.coordinate)
+						"it requires %s, which fewer callers may read. Give it that field's @authenticated, @requiresScopes and @policy.", required.coordinate)
 				}
 			}
 		}

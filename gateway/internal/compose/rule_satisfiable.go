@@ -10,9 +10,10 @@ import (
 
 // visit is a point in a query: an object, and the footholds among which a planner may choose for it.
 type visit struct {
-	object  *mergedType
-	choices []foothold
-	held    [][]foothold // where each choice leads
+	object   *mergedType
+	choices  []foothold
+	held     [][]foothold // where each choice leads
+	contexts []string     // those that the objects above have set
 
 	// How the query got here. A root has no parent.
 	parent *visit
@@ -24,7 +25,7 @@ type explorer struct {
 	*reach
 	report   *report
 	queue    []*visit
-	seen     map[*mergedType][][]foothold
+	seen     map[*mergedType][]*visit
 	reported map[*mergedField]bool
 }
 
@@ -32,11 +33,9 @@ type explorer struct {
 // on either side of each progressive override.
 func satisfiable(g *supergraph, r *report) {
 	reported := map[*mergedField]bool{}
-	for _, draw := range union([]int{0}, each(g.labels(), percentOf)...) {
-		if draw < 100 {
-			e := &explorer{reach: newReach(g, draw), report: r, seen: map[*mergedType][][]foothold{}, reported: reported}
-			e.run()
-		}
+	for _, sides := range g.sides() {
+		e := &explorer{reach: newReach(g, sides), report: r, seen: map[*mergedType][]*visit{}, reported: reported}
+		e.run()
 	}
 }
 
@@ -55,13 +54,15 @@ func (e *explorer) run() {
 	}
 }
 
-// enqueue skips a visit that has all the choices of an earlier one: it can fail only where that one does.
+// enqueue skips a visit that has all the choices and contexts of an earlier one: it can fail only where that one does.
 func (e *explorer) enqueue(v *visit) {
 	if len(v.choices) == 0 || v.object.isHidden() ||
-		slices.ContainsFunc(e.seen[v.object], func(earlier []foothold) bool { return isSubset(earlier, v.choices) }) {
+		slices.ContainsFunc(e.seen[v.object], func(earlier *visit) bool {
+			return isSubset(earlier.choices, v.choices) && isSubset(earlier.contexts, v.contexts)
+		}) {
 		return
 	}
-	e.seen[v.object] = append(e.seen[v.object], v.choices)
+	e.seen[v.object] = append(e.seen[v.object], v)
 	v.held = each(v.choices, func(choice foothold) []foothold { return e.from(origin{v.object, choice}) })
 	if v.parent != nil && !slices.ContainsFunc(v.held, knowsType) {
 		e.fail("SATISFIABILITY_ERROR", v.field, "it returns an @interfaceObject, and no subgraph can be asked for its real type, as in the query\n%s\n"+
@@ -72,6 +73,14 @@ func (e *explorer) enqueue(v *visit) {
 }
 
 func (e *explorer) explore(v *visit, f *mergedField) {
+	for _, local := range slices.Concat(f.locals, f.lent) {
+		for _, a := range local.contextual {
+			if !slices.Contains(v.contexts, a.subgraph.qualified(a.context)) {
+				e.fail("SATISFIABILITY_ERROR", f, "it needs the context %q, which nothing above it sets in the query\n%s\n"+
+					"Add @context(name: %q) to a type on that path.", a.context, e.example(v, f), a.context)
+			}
+		}
+	}
 	objects := e.graph.objectsOf(f.typ.Name())
 	var values []foothold
 	for _, held := range v.held {
@@ -89,7 +98,7 @@ func (e *explorer) explore(v *visit, f *mergedField) {
 			"a shared field must give the same answer everywhere, but these subgraphs have no type of %s in common. Give them the same types.", f.typ.Name())
 	}
 	for _, object := range objects {
-		next := &visit{object: object, parent: v, field: f}
+		next := &visit{object: object, parent: v, field: f, contexts: union(e.graph.contextsSetBy(v.object), v.contexts...)}
 		for _, value := range values {
 			if at, possible := narrow(value, object); possible {
 				next.choices = union(next.choices, at)
@@ -141,9 +150,9 @@ func (e *explorer) obstacles(v *visit, f *mergedField) []string {
 		switch {
 		case local.external:
 			why = "marks it @external."
-		case local.label != "" && !local.resolvesAt(e.draw):
+		case local.label != "" && !local.resolvesAt(e.sides):
 			why = fmt.Sprintf("resolves it only for some requests, because of the @override label %q.", local.label)
-		case !local.resolvesAt(e.draw):
+		case !local.resolvesAt(e.sides):
 			why = "has lost it to an @override."
 		case len(t.keys) == 0:
 			why = fmt.Sprintf("has no @key on %s. Add one, or define the field wherever %s is returned.", t.name, t.name)

@@ -3,6 +3,8 @@ package compose
 import (
 	"errors"
 
+	served "github.com/rungraph/rungraph/gateway/internal/supergraph"
+
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
@@ -15,6 +17,9 @@ func validSupergraph(text string, r *report) {
 	doc, err := parser.ParseSchema(&ast.Source{Input: text})
 	if err == nil {
 		_, err = sdl.Validate(doc)
+	}
+	if err == nil {
+		_, err = served.Load(text)
 	}
 	if err == nil {
 		return

@@ -3,6 +3,8 @@ package compose
 import (
 	"slices"
 
+	served "github.com/rungraph/rungraph/gateway/internal/supergraph"
+
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
@@ -48,6 +50,7 @@ type localField struct {
 	declaration
 	parent             *localType
 	arguments          []declaration
+	contextual         []*contextArgument
 	requires, provides *fieldSet
 	external           bool // the subgraph cannot resolve it, except where provided
 	provided           bool // it is external, and some @provides selects it
@@ -113,13 +116,12 @@ func (t *localType) isResolvable() bool {
 // resolves reports whether the subgraph answers for the field on every path.
 func (f *localField) resolves() bool { return !f.external && !f.overridden }
 
-// resolvesAt is resolves for a request whose draw, from 0 to 99, settles the progressive overrides.
-func (f *localField) resolvesAt(draw int) bool {
+// resolvesAt is resolves for a request on some sides of the progressive overrides.
+func (f *localField) resolvesAt(sides served.Sides) bool {
 	if f.label == "" {
 		return f.resolves()
 	}
-	moved := draw < percentOf(f.label)
-	return moved != f.overridden
+	return sides.HasMoved(f.label) != f.overridden
 }
 
 func (f *localField) overrideLabel() string {

@@ -9,11 +9,12 @@ import (
 
 // supergraph holds each element together with all that the subgraphs declare of it.
 type supergraph struct {
-	subgraphs  []*subgraph
-	types      []*mergedType // by name
-	typeNamed  map[string]*mergedType
-	executable []*executableDirective
-	composed   []*composedDirective
+	subgraphs    []*subgraph
+	types        []*mergedType // by name
+	typeNamed    map[string]*mergedType
+	contextTypes []*mergedType // those with @context
+	executable   []*executableDirective
+	composed     []*composedDirective
 }
 
 type mergedType struct {
@@ -67,6 +68,7 @@ func gather(subgraphs []*subgraph) *supergraph {
 	for _, name := range slices.Sorted(maps.Keys(g.typeNamed)) {
 		g.types = append(g.types, g.typeNamed[name])
 	}
+	g.contextTypes = filter(g.types, func(t *mergedType) bool { return anyHas(t.places, dirContext) })
 	return g
 }
 

@@ -48,20 +48,26 @@ type Request struct {
 	Client *wire.Request
 	// Explain adds the plan and its timings to the response.
 	Explain bool
+	// Cost is the value of extensions.cost, or empty.
+	Cost string
 }
 
 // Execute runs a query or a mutation and appends the JSON response to dst.
 func (e *Executor) Execute(ctx context.Context, p *plan.Plan, request Request, dst []byte) []byte {
 	r := e.begin(p, request)
-	for _, fetch := range p.Fetches {
-		if len(fetch.After) == 0 {
-			r.ready = append(r.ready, fetch)
-		}
-	}
+	r.readyRoots()
 	r.drive(ctx)
 	dst = r.respond(dst)
 	r.release()
 	return dst
+}
+
+func (r *run) readyRoots() {
+	for _, fetch := range r.plan.Fetches {
+		if len(fetch.After) == 0 {
+			r.ready = append(r.ready, fetch)
+		}
+	}
 }
 
 func newCall(p *plan.Plan, fetch *plan.Fetch, request Request, variables []byte) Call {

@@ -13,6 +13,9 @@ func (r *run) mergeBatch(batch *plan.Batch, b *batchState) {
 		if batch.Name != "" {
 			answer = r.members(answer)[t.entity]
 		}
+		if r.plan.Contextual {
+			answer = r.unshared(answer)
+		}
 		if answer.kind == object {
 			r.learnType(t.object, answer, batch.Shape)
 		}

@@ -32,6 +32,8 @@ func (r *run) parse(c *call) (errs []byte, err error) {
 			p.Skip()
 		case c.fetch.IsRoot():
 			c.batches[0].answer = p.object(c.fetch.Batches[0].Shape)
+		case c.groups != nil:
+			p.groups(c)
 		default:
 			p.entities(c)
 		}

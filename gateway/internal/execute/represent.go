@@ -44,6 +44,11 @@ func (r *run) prepare(c *call) (wanted bool) {
 	out := append(c.variables[:0], '{')
 	for i, batch := range c.fetch.Batches {
 		b := &c.batches[i]
+		if c.fetch.Context != nil {
+			out = r.prepareGroups(c, out)
+			wanted = len(b.targets) > 0
+			break
+		}
 		r.walk(r.root, batch.Path, func(object value) {
 			if variant := r.variant(object, batch.Shape); variant != nil && batch.Entries[variant.Index] != nil {
 				b.targets = append(b.targets, target{object: object, entry: batch.Entries[variant.Index], parts: 1<<plan.MaxParts - 1})
@@ -114,18 +119,26 @@ func (r *run) represent(out []byte, t target) (_ []byte, parts uint64) {
 			parts |= 1 << i
 			continue
 		}
-		if obstacle.kind == absent && obstacle.notes == 0 {
-			// The failure of the input's fetch explains the slots, when the answer is written.
+		if !r.obstruct(t.object, part, obstacle) {
 			return out, 0
 		}
 		out, written = out[:mark], written[:count]
-		gap := value{kind: missing}
-		r.annotate(&gap, moved(r.notes[obstacle.notes])...)
-		for _, slot := range part.Slots {
-			r.merge(r.slot(t.object, slot), gap, slot.Shape)
-		}
 	}
 	return append(out, '}'), parts
+}
+
+// obstruct gives a part's slots what is wrong with an input. It reports false if the input's fetch
+// failed, which explains the slots when the answer is written.
+func (r *run) obstruct(object value, part plan.Part, obstacle *value) bool {
+	if obstacle.kind == absent && obstacle.notes == 0 {
+		return false
+	}
+	gap := value{kind: missing}
+	r.annotate(&gap, moved(r.notes[obstacle.notes])...)
+	for _, slot := range part.Slots {
+		r.merge(r.slot(object, slot), gap, slot.Shape)
+	}
+	return true
 }
 
 // nullKey returns a field of a key whose fields are all null, and so identify nothing.

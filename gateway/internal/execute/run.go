@@ -57,6 +57,8 @@ type run struct {
 	seen   internTable
 	writer writer
 	event  []byte
+	// parts is nil for a response in one piece.
+	parts *parts
 }
 
 // call is a fetch in one run.
@@ -64,6 +66,10 @@ type call struct {
 	fetch   *plan.Fetch
 	waiting int
 	batches []batchState
+	// groups is set for a fetch with a context.
+	groups []*contextGroup
+	// flying means that another goroutine has the call, and ended that its answer is merged, or that none will come.
+	flying, ended bool
 
 	request         Call
 	variables, body []byte
@@ -111,10 +117,11 @@ func (r *run) release() {
 	for i := range cap(r.calls) {
 		c := &r.calls[:cap(r.calls)][i]
 		size += cap(c.body) + cap(c.variables)
-		c.request, c.span = Call{}, nil
+		c.request, c.span, c.groups = Call{}, nil, nil
 	}
 	if size <= maxPooledBytes {
 		r.Request, r.audience, r.plan, r.loose, r.exceeded, r.writer.out = Request{}, audience{}, nil, nil, nil, nil
+		r.parts, r.writer.found = nil, nil
 		r.runs.Put(r)
 	}
 }

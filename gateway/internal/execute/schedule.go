@@ -10,31 +10,52 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/rungraph/rungraph/internal/kernel/memory"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/rungraph/rungraph/gateway/internal/plan"
+	"github.com/rungraph/rungraph/gateway/internal/scan"
+	"github.com/rungraph/rungraph/internal/kernel/memory"
 )
 
 // drive sends each fetch as soon as those that it waits for have ended, until none is left.
 func (r *run) drive(ctx context.Context) {
-	for {
-		var c *call
-		switch {
-		case len(r.ready) > 0:
-			c = r.start(ctx)
-		case r.flying > 0:
-			c = <-r.landed
-			r.flying--
-		case len(r.held) > 0:
-			r.ready, r.held = append(r.ready, r.held...), r.held[:0]
-		default:
-			return
-		}
-		if c != nil {
-			r.absorb(ctx, c)
-			r.telemetry.end(ctx, c)
-			r.finish(c)
-		}
+	for r.advance(ctx) {
 	}
+}
+
+// advance starts a fetch or waits for one to end, and reports whether there was any to do that with.
+func (r *run) advance(ctx context.Context) bool {
+	var c *call
+	switch {
+	case len(r.ready) > 0:
+		c = r.start(ctx)
+	case len(r.held) > 0 && r.resume():
+	case r.flying > 0:
+		c = <-r.landed
+		r.flying, c.flying = r.flying-1, false
+	default:
+		return false
+	}
+	if c != nil {
+		r.absorb(ctx, c)
+		r.telemetry.end(ctx, c)
+		r.finish(c)
+	}
+	return true
+}
+
+// resume makes ready the held fetches that nothing under way can help: only the first part and their own stage can.
+func (r *run) resume() bool {
+	r.held = slices.DeleteFunc(r.held, func(fetch *plan.Fetch) bool {
+		for i := range r.calls {
+			if c := &r.calls[i]; c.flying && (c.fetch.Stage == nil || c.fetch.Stage == fetch.Stage) {
+				return false
+			}
+		}
+		r.ready = append(r.ready, fetch)
+		return true
+	})
+	return len(r.ready) > 0
 }
 
 // start takes the next ready fetch. If nothing else could start while it is under way, it makes
@@ -48,11 +69,15 @@ func (r *run) start(ctx context.Context) *call {
 		return nil
 	}
 	c.request = newCall(r.plan, c.fetch, r.Request, c.variables)
-	if len(r.ready) == 0 && (r.flying == 0 || r.unstarted == 0) {
+	if c.groups != nil {
+		c.request.Query = c.fetch.Context.Document(len(c.groups))
+		c.request.QueryJSON = scan.AppendString(nil, c.request.Query)
+	}
+	if len(r.ready) == 0 && (r.flying == 0 || r.unstarted == 0) && r.parts == nil {
 		r.send(ctx, c)
 		return c
 	}
-	r.flying++
+	r.flying, c.flying = r.flying+1, true
 	go func() {
 		r.send(ctx, c)
 		r.landed <- c
@@ -101,6 +126,7 @@ func (r *run) fetch(ctx context.Context, c *call) ([]byte, error) {
 // finish releases the fetches that wait for a call. After a failure they are held until all else
 // has landed, since another subgraph that shares the field may yet bring their keys.
 func (r *run) finish(c *call) {
+	c.ended = true
 	for _, next := range c.fetch.Before {
 		if r.calls[next.ID].waiting--; r.calls[next.ID].waiting > 0 {
 			continue
@@ -153,6 +179,7 @@ func (r *run) read(ctx context.Context, c *call) (errs []reported, causes []note
 		return nil, outage(c.fetch, "sent an answer that cannot be read: %v", err)
 	}
 	errs = readErrors(c.fetch, raw)
+	c.ungroup(errs)
 	for _, b := range c.batches {
 		switch {
 		case b.answer.kind == object:

@@ -1,8 +1,6 @@
 package execute
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strconv"
 
@@ -39,6 +37,12 @@ type writer struct {
 	base int
 	// objectsWritten counts a shared entity each time that it appears.
 	objectsWritten int
+
+	// stage is that of the outputs that are written. The objects that have others are added to found,
+	// with the deferred fragments in whose scope they are.
+	stage *plan.Stage
+	scope *pending
+	found []found
 }
 
 // pathStep is an output, or an index into its list.
@@ -56,29 +60,61 @@ func (r *run) newWriter(dst []byte) *writer {
 
 // respond appends the response to dst.
 func (r *run) respond(dst []byte) []byte {
+	return append(r.appendExtensions(r.appendData(dst)), '}')
+}
+
+// appendData opens a response, and appends its data and errors.
+func (r *run) appendData(dst []byte) []byte {
 	w := r.newWriter(dst)
-	for _, n := range r.loose {
-		w.report(n)
-	}
+	w.reportLoose()
 	w.out = append(w.out, `{"data":`...)
 	start := len(w.out)
-	result := w.fields(r.root, r.plan.Root.Variants[0].Type.Name, r.plan.Root.Variants[0].Outputs)
+	result := w.variantOf(r.root, r.plan.Root.Variants[0])
 	room := w.hasRoom()
-	if w.errors = append(w.errors, w.indirect...); !room {
-		w.errors, result = w.errors[:0], failed
+	if !room {
+		w.errors, w.indirect, result = w.errors[:0], w.indirect[:0], failed
 		w.report(note{fault: faultOf(r.exceeded)})
 	}
 	if result != written {
-		w.out = append(w.out[:start], "null"...)
+		w.out, w.found = append(w.out[:start], "null"...), nil
 	}
-	if len(w.errors) > 0 {
-		w.out = append(append(append(w.out, `,"errors":[`...), w.errors[1:]...), ']')
+	return appendList(w.out, "errors", w.allErrors())
+}
+
+func (w *writer) reportLoose() {
+	for _, n := range w.loose {
+		w.report(n)
+	}
+	w.loose = nil
+}
+
+func (w *writer) allErrors() []byte {
+	w.errors = append(w.errors, w.indirect...)
+	return w.errors
+}
+
+// appendList appends a member for some values, each of which begins with a comma, unless there is none.
+func appendList(dst []byte, name string, values []byte) []byte {
+	if len(values) == 0 {
+		return dst
+	}
+	dst = append(appendName(append(dst, ','), name), '[')
+	return append(append(dst, values[1:]...), ']')
+}
+
+func (r *run) appendExtensions(dst []byte) []byte {
+	if !r.Explain && r.Cost == "" {
+		return dst
+	}
+	dst = append(dst, `,"extensions":`...)
+	start := len(dst)
+	if r.Cost != "" {
+		dst = append(append(dst, `,"cost":`...), r.Cost...)
 	}
 	if r.Explain {
-		w.out = r.appendPlan(append(w.out, `,"extensions":{"queryPlan":`...))
-		w.out = append(w.out, '}')
+		dst = r.appendPlan(append(dst, `,"queryPlan":`...))
 	}
-	return append(w.out, '}')
+	return closeObject(dst, start)
 }
 
 // holds reports whether some non-null root fields all have a value.
@@ -103,6 +139,9 @@ func (w *writer) fields(v value, typename string, outputs []plan.Output) outcome
 	worst := written
 	for i := range outputs {
 		o := &outputs[i]
+		if o.Stage != w.stage {
+			continue
+		}
 		w.out = append(w.out, o.Prefix...)
 		if o.Slot != nil {
 			// Most fields are a scalar with nothing wrong.
@@ -142,6 +181,9 @@ func (w *writer) settle(result outcome, t *ast.Type, mark int) outcome {
 		return written
 	}
 	w.base -= len(w.out) - mark
+	for len(w.found) > 0 && w.found[len(w.found)-1].at >= mark {
+		w.found = w.found[:len(w.found)-1]
+	}
 	if w.out = append(w.out[:mark], "null"...); t.NonNull {
 		return result
 	}
@@ -239,44 +281,13 @@ func (w *writer) object(v value, shape *plan.Shape) outcome {
 	case variant.Refusal != nil:
 		w.report(note{fault: faultOf(variant.Refusal)})
 	case !variant.Vague:
-		return w.fields(v, variant.Type.Name, variant.Outputs)
+		return w.variantOf(v, variant)
 	case w.slot(v, shape.Typename).kind == missing:
 		return w.reportNotes(*w.slot(v, shape.Typename))
 	default:
 		return w.reportCauses(shape.Typename)
 	}
 	return failed
-}
-
-// scalar writes a leaf as the subgraph did, if the client's schema allows the value.
-func (w *writer) scalar(v value, o *plan.Output) (fits bool) {
-	text := w.text(v)
-	switch first := text[0]; o.Leaf {
-	case plan.String:
-		fits = first == '"'
-	case plan.Number:
-		fits = scan.IsNumber(text)
-	case plan.Boolean:
-		fits = first == 't' || first == 'f'
-	case plan.ID:
-		if fits = first == '"'; scan.IsNumber(text) {
-			w.out = append(append(append(w.out, '"'), text...), '"')
-			return true
-		}
-	case plan.Enum:
-		fits = first == '"' && o.Field.Named.Values[string(scan.Text(text))]
-	case plan.Custom:
-		// A line break in the response would end a server-sent event.
-		if fits = true; first != '"' && bytes.ContainsAny(text, "\r\n") {
-			var compact bytes.Buffer
-			fits = json.Compact(&compact, text) == nil
-			text = compact.Bytes()
-		}
-	}
-	if fits {
-		w.out = append(w.out, text...)
-	}
-	return fits
 }
 
 // report adds an error at the current path.
@@ -296,20 +307,28 @@ func (w *writer) report(n note) {
 		out = fmt.Appendf(out, `,"locations":[{"line":%d,"column":%d}]`, n.location.Line, n.location.Column)
 	}
 	if len(w.path) > 0 || n.below != "" {
-		out = append(out, `,"path":`...)
-		start := len(out)
-		for _, step := range w.path {
-			if out = append(out, ','); step.index == notAnIndex {
-				out = scan.AppendString(out, step.output.Key)
-			} else {
-				out = strconv.AppendInt(out, int64(step.index), 10)
-			}
-		}
-		out = append(append(out, n.below...), ']')
-		out[start] = '['
+		out = appendPath(append(out, `,"path":`...), w.path, n.below)
 	}
 	if n.extensions != "" {
 		out = append(append(out, `,"extensions":`...), n.extensions...)
 	}
 	*into = append(out, '}')
+}
+
+// appendPath appends a path as a JSON list. below holds further steps, each after a comma.
+func appendPath(out []byte, path []pathStep, below string) []byte {
+	if len(path) == 0 && below == "" {
+		return append(out, "[]"...)
+	}
+	start := len(out)
+	for _, step := range path {
+		if out = append(out, ','); step.index == notAnIndex {
+			out = scan.AppendString(out, step.output.Key)
+		} else {
+			out = strconv.AppendInt(out, int64(step.index), 10)
+		}
+	}
+	out = append(append(out, below...), ']')
+	out[start] = '['
+	return out
 }

@@ -19,8 +19,9 @@ import (
 	"github.com/rungraph/rungraph/gateway/internal/execute"
 )
 
-const link = `extend schema @link(url: "https://specs.apollo.dev/federation/v2.7", import: ["@key", "@requires", "@provides",
-  "@external", "@shareable", "@override", "@inaccessible", "@interfaceObject", "@authenticated", "@requiresScopes"])
+const link = `extend schema @link(url: "https://specs.apollo.dev/federation/v2.12", import: ["@key", "@requires", "@provides",
+  "@external", "@shareable", "@override", "@inaccessible", "@interfaceObject", "@authenticated", "@requiresScopes",
+  "@policy", "@context", "@fromContext", "@cost", "@listSize", "@cacheTag"])
 `
 
 const machinery = `
@@ -35,18 +36,27 @@ directive @inaccessible on OBJECT | FIELD_DEFINITION | ENUM_VALUE | ARGUMENT_DEF
 directive @interfaceObject on OBJECT
 directive @authenticated on OBJECT | INTERFACE | FIELD_DEFINITION | SCALAR | ENUM
 directive @requiresScopes(scopes: [[String!]!]!) on OBJECT | INTERFACE | FIELD_DEFINITION | SCALAR | ENUM
+directive @policy(policies: [[String!]!]!) on OBJECT | INTERFACE | FIELD_DEFINITION | SCALAR | ENUM
+directive @context(name: String!) repeatable on OBJECT | INTERFACE | UNION
+directive @fromContext(field: String) on ARGUMENT_DEFINITION
+directive @cost(weight: Int!) on ARGUMENT_DEFINITION | ENUM | FIELD_DEFINITION | INPUT_FIELD_DEFINITION | OBJECT | SCALAR
+directive @listSize(assumedSize: Int, slicingArguments: [String!], sizedFields: [String!], requireOneSlicingArgument: Boolean) on FIELD_DEFINITION
+directive @cacheTag(format: String!) repeatable on OBJECT | FIELD_DEFINITION
 `
 
 // Schema is a subgraph's SDL, without its @link.
 type Schema struct{ Name, SDL string }
 
 // Compose returns the supergraph of some schemas.
-func Compose(schemas []Schema) (string, error) {
+func Compose(schemas []Schema) (string, error) { return gateway.Compose(Subgraphs(schemas)) }
+
+// Subgraphs returns schemas as a composer takes them.
+func Subgraphs(schemas []Schema) []gateway.Subgraph {
 	subgraphs := make([]gateway.Subgraph, len(schemas))
 	for i, schema := range schemas {
 		subgraphs[i] = gateway.Subgraph{Name: schema.Name, URL: "http://" + schema.Name + ".invalid", SDL: link + schema.SDL}
 	}
-	return gateway.Compose(subgraphs)
+	return subgraphs
 }
 
 // Federation is a set of subgraphs and their data.
@@ -108,7 +118,7 @@ func (f *Federation) Connect(name, _ string) (execute.Subgraph, error) { return 
 func (f *Federation) Reference(query string, variables []byte) ([]byte, error) {
 	f.world.version.Store(0)
 	defer f.world.version.Store(0)
-	return respond(f.world.schema, f.world, query, variables)
+	return respond(f.world.schema, unfederated{f.world}, query, variables)
 }
 
 // Abuses returns what subgraphs were asked, since the last call, that a gateway must never ask:
@@ -189,17 +199,19 @@ func (s *subgraph) resolve(o *object, name string, arguments map[string]any) (an
 		}
 	}
 	value, err := s.world.resolve(o, name, arguments)
-	provide(value, slices.Concat(provided, fieldSet(declared.Directives.ForName("provides"))))
+	eachObject(value, func(child *object) {
+		child.provided = slices.Concat(provided, fieldSet(declared.Directives.ForName("provides")))
+	})
 	return value, err
 }
 
-func provide(value any, set ast.SelectionSet) {
+func eachObject(value any, visit func(*object)) {
 	switch value := value.(type) {
 	case *object:
-		value.provided = set
+		visit(value)
 	case []any:
 		for _, item := range value {
-			provide(item, set)
+			eachObject(item, visit)
 		}
 	}
 }

@@ -42,6 +42,7 @@ type author struct {
 	schema    *ast.Schema
 	fragments []fragment
 	used      map[string]bool
+	labels    int
 }
 
 // RandomOperation returns a valid operation on a schema of RandomSchemas, and its variables.
@@ -88,7 +89,7 @@ func (a *author) selections(t *ast.Definition, in scope, depth int) string {
 	fields = append(fields, &ast.FieldDefinition{Name: "__typename", Type: ast.NonNullNamedType("String", nil)})
 	var parts []string
 	for range 1 + a.IntN(4) {
-		if a.IntN(7) == 0 || t.IsAbstractType() && a.IntN(2) == 0 && depth >= 0 {
+		if a.IntN(5) == 0 || t.IsAbstractType() && a.IntN(2) == 0 && depth >= 0 {
 			parts = append(parts, a.fragment(t, in, depth-a.IntN(2)))
 		} else {
 			parts = append(parts, a.field(pick(a.Rand, fields), in, depth, a.directives()))
@@ -125,7 +126,7 @@ func (a *author) fragment(t *ast.Definition, in scope, depth int) string {
 	}
 	switch a.IntN(5) {
 	case 0:
-		return "..." + a.directives() + " " + a.selections(t, in, depth)
+		return "..." + a.directives() + a.deferral() + " " + a.selections(t, in, depth)
 	case 1, 2:
 		i := slices.IndexFunc(a.fragments, func(f fragment) bool { return f.on == on.Name })
 		if i < 0 || a.IntN(2) == 0 {
@@ -133,9 +134,9 @@ func (a *author) fragment(t *ast.Definition, in scope, depth int) string {
 			i = len(a.fragments)
 			a.fragments = append(a.fragments, fragment{on.Name, fmt.Sprintf("fragment F%d on %s %s", i, on.Name, body)})
 		}
-		return fmt.Sprint("...F", i, a.directives())
+		return fmt.Sprint("...F", i, a.directives(), a.deferral())
 	}
-	return "... on " + on.Name + a.directives() + " " + a.selections(on, in, depth)
+	return "... on " + on.Name + a.directives() + a.deferral() + " " + a.selections(on, in, depth)
 }
 
 func (a *author) arguments(f *ast.FieldDefinition) string {
@@ -156,6 +157,11 @@ func (a *author) directives() string {
 		" @skip(if: $yes)", " @include(if: $yes)", " @include(if: $maybe)", " @skip(if: true)", " @include(if: true)",
 		" @skip(if: $yes) @include(if: $maybe)",
 	}))
+}
+
+func (a *author) deferral() string {
+	a.labels++
+	return a.using(pick(a.Rand, []string{"", "", "", " @defer", " @defer", fmt.Sprintf(` @defer(label: "l%d")`, a.labels), " @defer(if: $maybe)"}))
 }
 
 func (a *author) using(text string) string {

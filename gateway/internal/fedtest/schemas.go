@@ -93,6 +93,7 @@ func RandomSchemas(r *rand.Rand) []Schema {
 		}
 	}
 	s.addRoots()
+	s.addContexts()
 	return s.print()
 }
 

@@ -21,6 +21,7 @@ const population = 4
 type object struct {
 	typename string
 	number   int
+	parent   *object
 
 	provided       ast.SelectionSet
 	representation map[string]any
@@ -44,6 +45,7 @@ type traits struct {
 	// strict means that a subgraph has the field as non-null and the supergraph does not.
 	strict   bool
 	requires ast.SelectionSet
+	contexts []contextual
 	// unknown holds the types that some subgraph with the field could not return for it.
 	unknown []string
 }
@@ -64,7 +66,10 @@ func fieldSet(directive *ast.Directive) ast.SelectionSet {
 	if directive == nil {
 		return nil
 	}
-	text := directive.Arguments.ForName("fields").Value.Raw
+	return parseFieldSet(directive.Arguments.ForName("fields").Value.Raw)
+}
+
+func parseFieldSet(text string) ast.SelectionSet {
 	if set, ok := fieldSets.Load(text); ok {
 		return set.(ast.SelectionSet)
 	}
@@ -109,6 +114,7 @@ func (w *world) studyField(subgraph *ast.Schema, typename string, field *ast.Fie
 		t.requires = requires
 		w.mark(typename, requires, func(t *traits) { t.input = true })
 	}
+	w.studyContexts(subgraph, field, t)
 	if returned := subgraph.Types[field.Type.Name()]; returned.Directives.ForName("interfaceObject") == nil {
 		for _, possible := range concreteTypes(w.schema, w.schema.Types[typename].Fields.ForName(field.Name).Type.Name()) {
 			if !slices.Contains(concreteTypes(subgraph, returned.Name), possible) {

@@ -1,6 +1,7 @@
 package operation
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -35,43 +36,62 @@ type Collector struct {
 	Values Values
 	// Steps counts the selections visited, so that callers can bound their work.
 	Steps int
+	// Deferred holds the deferred fragments met so far.
+	Deferred []*Deferred
+
+	within map[ast.Selection]*Deferred
 }
 
 // Collect groups the fields that apply to one type. applies tests a fragment's type condition.
 func (c *Collector) Collect(set ast.SelectionSet, applies func(on string) bool) []Group {
+	groups, _ := c.CollectAt(nil, set, applies)
+	return groups
+}
+
+// CollectAt heeds @defer too, unless at is nil, and returns the deferred fragments that begin here.
+func (c *Collector) CollectAt(at *Position, set ast.SelectionSet, applies func(on string) bool) (groups []Group, begun []*Deferred) {
 	var (
-		groups []Group
 		places = map[string]int{}
-		spread = map[string]bool{}
-		visit  func(ast.SelectionSet)
+		spread = map[deferral[string]]bool{}
+		visit  func(ast.SelectionSet, *Deferred)
 	)
-	visit = func(set ast.SelectionSet) {
+	visit = func(set ast.SelectionSet, within *Deferred) {
 		for _, selection := range set {
 			c.Steps++
 			directives, on, below := parts(selection)
 			if slices.ContainsFunc(directives, c.excludes) || on != "" && !applies(on) {
 				continue
 			}
+			inner := c.begin(at, directives, within)
+			if inner != nil && !slices.Contains(begun, inner) {
+				begun = append(begun, inner)
+			}
 			switch selection := selection.(type) {
 			case *ast.Field:
-				group := Group{selection}
+				group := Group{c.occurrence(at, selection, within)}
 				if place, ok := places[group.Key()]; ok {
-					groups[place] = append(groups[place], selection)
+					groups[place] = append(groups[place], group[0])
 				} else {
 					places[group.Key()], groups = len(groups), append(groups, group)
 				}
 			case *ast.InlineFragment:
-				visit(below)
+				visit(below, cmp.Or(inner, c.within[selection], within))
 			case *ast.FragmentSpread:
-				if !spread[selection.Name] {
-					spread[selection.Name] = true
-					visit(below)
+				if key := (deferral[string]{selection.Name, cmp.Or(inner, within)}); !spread[key] {
+					spread[key] = true
+					visit(below, key.within)
 				}
 			}
 		}
 	}
-	visit(set)
-	return groups
+	visit(set, nil)
+	return groups, begun
+}
+
+// Excludes reports whether @skip or @include leaves a selection out.
+func (c *Collector) Excludes(selection ast.Selection) bool {
+	directives, _, _ := parts(selection)
+	return slices.ContainsFunc(directives, c.excludes)
 }
 
 func (c *Collector) excludes(directive *ast.Directive) bool {

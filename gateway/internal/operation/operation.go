@@ -16,6 +16,8 @@ type Operation struct {
 	// Strict holds the indices of the nullable variables that stand where null is not allowed,
 	// which a default makes valid.
 	Strict []int
+	// Defers holds each @defer.
+	Defers []*ast.Directive
 	// Introspection is the first __schema or __type field, or nil.
 	Introspection *ast.Field
 
@@ -46,6 +48,9 @@ func (o *Operation) survey(set ast.SelectionSet, seen map[string]bool) {
 	for _, selection := range set {
 		directives, _, below := parts(selection)
 		for _, directive := range directives {
+			if directive.Name == "defer" {
+				o.Defers = append(o.Defers, directive)
+			}
 			if condition := condition(directive); condition != nil && condition.Kind == ast.Variable {
 				o.Switches = append(o.Switches, o.variables[condition.Raw])
 			}

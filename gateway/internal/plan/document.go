@@ -36,20 +36,42 @@ func (p *planning) print(fetch *Fetch) {
 			body.survey(m.selection)
 		}
 	}
+	if fetch.Context != nil {
+		p.printContext(body)
+		fetch.Document = fetch.Context.Document(1)
+	} else {
+		p.printPlain(body)
+	}
+	fetch.DocumentJSON = scan.AppendString(nil, fetch.Document)
+	p.spend(len(fetch.Document) / bytesPerWork)
+	p.bytes += len(fetch.Document) + cap(fetch.DocumentJSON)
+}
+
+func (p *planning) printPlain(body *printer) {
+	fetch := body.fetch
 	if fetch.Kind == p.Operation.Operation {
 		body.Directives(p.Operation.Directives)
 	}
 	body.operation()
+	head, separator := p.head(fetch), "("
+	if !fetch.IsRoot() {
+		for _, batch := range fetch.Batches {
+			head.Write(separator, "$", batch.Variable, ": [_Any!]!")
+			separator = ", "
+		}
+	}
+	if p.declare(head, fetch, body.Variables, separator); separator != "(" || len(body.Variables) > 0 {
+		head.Write(")")
+	}
+	fetch.Document = string(head.Text) + string(body.Text)
+}
 
-	head := operation.Printer{Text: []byte(fetch.Kind)}
+func (p *planning) head(fetch *Fetch) *operation.Printer {
+	head := &operation.Printer{Text: []byte(fetch.Kind)}
 	if p.Operation.Name != "" {
 		head.Write(" ", p.Operation.Name)
 	}
-	p.declare(&head, fetch, body.Variables)
-	fetch.Document = string(head.Text) + string(body.Text)
-	fetch.DocumentJSON = scan.AppendString(nil, fetch.Document)
-	p.spend(len(fetch.Document) / bytesPerWork)
-	p.bytes += len(fetch.Document) + cap(fetch.DocumentJSON)
+	return head
 }
 
 // freeVariable names the representations of a batch unlike any variable of the client's.
@@ -66,14 +88,8 @@ func (p *planning) freeVariable(batch int) string {
 	}
 }
 
-func (p *planning) declare(head *operation.Printer, fetch *Fetch, used []string) {
-	separator := "("
-	if !fetch.IsRoot() {
-		for _, batch := range fetch.Batches {
-			head.Write(separator, "$", batch.Variable, ": [_Any!]!")
-			separator = ", "
-		}
-	}
+// declare writes the client's variables that a fetch uses.
+func (p *planning) declare(head *operation.Printer, fetch *Fetch, used []string, separator string) {
 	slices.Sort(used)
 	for _, name := range slices.Compact(used) {
 		index, _ := p.Operation.Variable(name)
@@ -84,9 +100,6 @@ func (p *planning) declare(head *operation.Printer, fetch *Fetch, used []string)
 			head.Value(definition.DefaultValue)
 		}
 		fetch.Variables, separator = append(fetch.Variables, Variable{name, index}), ", "
-	}
-	if separator != "(" {
-		head.Write(")")
 	}
 }
 
@@ -167,6 +180,10 @@ func (w *printer) operation() {
 		}
 		w.Write(" }")
 	}
+	w.definitions()
+}
+
+func (w *printer) definitions() {
 	for i := 0; i < len(w.fragments); i++ {
 		w.Write(" fragment F", fmt.Sprint(i), " on ", w.fragments[i].node.typ.Name)
 		w.selection(w.fragments[i], w.fragments[i].isTyped())

@@ -17,6 +17,8 @@ type fetchKey struct {
 	// root is the position of a root step, whose fields have the top of the document to themselves.
 	root    *Shape
 	standby bool
+	stage   *Stage
+	context *Context
 }
 
 // member is the steps of one fetch that represent the same objects in the same way.
@@ -43,12 +45,12 @@ func (p *planning) fetches() []*Fetch {
 			return nil
 		}
 		after, all := nearest(s.after, ancestors)
-		key := fetchKey{subgraph: s.node.subgraph, after: string(all.Bytes()), standby: s.standby}
+		key := fetchKey{subgraph: s.node.subgraph, after: string(all.Bytes()), standby: s.standby, stage: s.stage, context: s.context}
 		if s.root {
 			key.root = s.shape
 		}
 		if s.fetch = index[key]; s.fetch == nil {
-			s.fetch = &Fetch{ID: len(fetches), Subgraph: key.subgraph, Kind: s.kind, After: after, Standby: s.standby, Guards: s.guards}
+			s.fetch = &Fetch{ID: len(fetches), Subgraph: key.subgraph, Kind: s.kind, After: after, Standby: s.standby, Guards: s.guards, Stage: s.stage, Context: s.context}
 			for _, earlier := range after {
 				earlier.Before = append(earlier.Before, s.fetch)
 			}

@@ -13,7 +13,7 @@ import (
 // graph says where a value can be, and how to get from there to its fields.
 type graph struct {
 	super *supergraph.Supergraph
-	draw  int
+	sides supergraph.Sides
 	nodes []*node
 	index map[nodeKey]*node
 	// roots holds where operations start: nodes in no subgraph, with a hop to each.
@@ -62,6 +62,8 @@ type hop struct {
 type condition struct {
 	set  ast.SelectionSet
 	text string
+	// contexts holds the arguments that a requirement takes from ancestors.
+	contexts []supergraph.ContextArgument
 }
 
 func newCondition(set ast.SelectionSet) *condition {
@@ -71,8 +73,8 @@ func newCondition(set ast.SelectionSet) *condition {
 	return &condition{set: set, text: fieldset.Format(set)}
 }
 
-func newGraph(super *supergraph.Supergraph, draw int) *graph {
-	g := &graph{super: super, draw: draw, index: map[nodeKey]*node{}, roots: map[ast.Operation]*node{}}
+func newGraph(super *supergraph.Supergraph, sides supergraph.Sides) *graph {
+	g := &graph{super: super, sides: sides, index: map[nodeKey]*node{}, roots: map[ast.Operation]*node{}}
 	for _, t := range super.Composites {
 		for _, join := range t.Joins {
 			g.node(t, join.Subgraph, nil)
@@ -128,6 +130,10 @@ func (g *graph) addEdges(n *node, provided ast.SelectionSet) {
 			continue
 		}
 		e := &edge{requires: newCondition(source.Requires), keyOnly: source.KeyOnly}
+		if source.Contexts != nil {
+			// The field's name gives it a step of its own.
+			e.requires = &condition{set: source.Requires, text: fieldset.Format(source.Requires) + " #" + field.Name, contexts: source.Contexts}
+		}
 		below := source.Provides
 		if i := slices.IndexFunc(groups, func(group operation.Group) bool { return group[0].Name == field.Name }); i >= 0 {
 			e, below = &edge{}, distinct(slices.Concat(below, groups[i].Selections()))
@@ -158,14 +164,14 @@ func (g *graph) resolves(n *node, field *supergraph.Field) bool {
 		if field == nil {
 			return nil
 		}
-		if source := field.In(n.subgraph); source != nil && !source.External && source.From <= g.draw && g.draw < source.Until {
+		if source := field.In(n.subgraph); source != nil && !source.External && source.InForce(g.sides) {
 			return source
 		}
 		return nil
 	}
 	if n.typ.Kind == ast.Interface && !n.opaque {
 		for _, possible := range n.typ.In(n.subgraph).Possible {
-			if source := owned(possible.Field(field.Name)); source == nil || source.Requires != nil || source.KeyOnly {
+			if source := owned(possible.Field(field.Name)); source == nil || source.Requires != nil || source.Contexts != nil || source.KeyOnly {
 				return false
 			}
 		}

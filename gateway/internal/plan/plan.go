@@ -21,6 +21,10 @@ type Plan struct {
 	Root *Shape
 	// Fetches is ordered so that each comes after those that it waits for.
 	Fetches []*Fetch
+	// Deferred holds the fragments that are sent after the first part, each after its parent.
+	Deferred []*operation.Deferred
+	// Contextual means that some fetch depends on the ancestors of its objects.
+	Contextual bool
 	// Bytes estimates the memory that the plan holds.
 	Bytes int
 }
@@ -35,6 +39,8 @@ type Shape struct {
 	Typename *Slot
 	// Assumed is the variant of an object that came with no __typename, or nil.
 	Assumed *Variant
+	// Stage is that of the field that holds the objects.
+	Stage *Stage
 
 	parent   *Slot
 	slots    map[string]*Slot
@@ -66,6 +72,7 @@ type Slot struct {
 	// Fetches holds those that select the slot.
 	Fetches []*Fetch
 
+	stage *Stage
 	owner *Shape
 	field string
 	// call is the field with its arguments and directives, and variables what they mention.
@@ -85,6 +92,10 @@ type Variant struct {
 	Refusal *gqlerror.Error
 	// Vague marks an interface's variant that cannot be written until the implementation is known.
 	Vague bool
+	// Begun holds the deferred fragments that begin at these objects, and Later the stages of their
+	// outputs, apart from the shape's own.
+	Begun []*operation.Deferred
+	Later []*Stage
 }
 
 // Output is one member of a JSON object. Its value comes from Slot, Introspection or Refusal;
@@ -95,6 +106,7 @@ type Output struct {
 	Prefix   string
 	Type     *ast.Type
 	Leaf     Leaf
+	Stage    *Stage
 	Field    *supergraph.Field
 	Location gqlerror.Location
 
@@ -110,7 +122,8 @@ type Leaf uint8
 const (
 	Custom Leaf = iota
 	String
-	Number
+	Int
+	Float
 	Boolean
 	ID
 	Enum
@@ -130,6 +143,10 @@ type Fetch struct {
 	Standby bool
 	// Guards holds the non-null mutation fields before this fetch. It is not sent if one is null.
 	Guards []Output
+	// Stage is that of the fields that the fetch is made for.
+	Stage *Stage
+	// Context is nil unless the fetch selects a field with @fromContext.
+	Context *Context
 
 	Document     string
 	DocumentJSON []byte

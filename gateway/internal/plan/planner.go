@@ -10,7 +10,6 @@ import (
 	"github.com/rungraph/rungraph/gateway/internal/operation"
 	"github.com/rungraph/rungraph/gateway/internal/supergraph"
 	"github.com/rungraph/rungraph/internal/kernel/limits"
-	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // CodeUnplannable is the code of a valid operation that the subgraphs cannot answer between them.
@@ -29,9 +28,9 @@ type Planner struct {
 	graph *graph
 }
 
-// New builds the graph of a supergraph. draw, from 0 to 99, settles its progressive overrides.
-func New(super *supergraph.Supergraph, draw int) *Planner {
-	g := newGraph(super, draw)
+// New builds the graph of a supergraph, for requests on some sides of its progressive overrides.
+func New(super *supergraph.Supergraph, sides supergraph.Sides) *Planner {
+	g := newGraph(super, sides)
 	g.connect()
 	return &Planner{graph: g}
 }
@@ -42,8 +41,10 @@ type Request struct {
 	// Values is read only for the operation's switches and strict variables.
 	Values operation.Values
 	// Caller is read only to test the supergraph's rules.
-	Caller *wire.Identity
-	Limits limits.Limits
+	Caller supergraph.Caller
+	// InParts heeds @defer.
+	InParts bool
+	Limits  limits.Limits
 }
 
 // planning is the state of one call of Plan.
@@ -53,6 +54,7 @@ type planning struct {
 	collector operation.Collector
 	routes    map[routeKey]*route
 	steps     []*step
+	stages    []*Stage
 	// work is what has been spent of the budget. Once err is set, every stage returns early.
 	work, budget int
 	bytes        int
@@ -70,13 +72,16 @@ func (pl *Planner) Plan(request Request) (*Plan, *gqlerror.Error) {
 	if request.Operation.Operation == ast.Mutation {
 		p.sequence(shape, root, wanted)
 	} else {
-		p.follow(newPlace(shape, root, nil), p.fullRoute(root, wanted, unlimited))
+		p.follow(newPlace(shape, root, nil), p.fullRoute(root, wanted, unlimited), nil)
 	}
 	fetches := p.fetches()
 	if p.err != nil {
 		return nil, p.err
 	}
-	return &Plan{Kind: request.Operation.Operation, Name: request.Operation.Name, Root: shape, Fetches: fetches, Bytes: p.bytes}, nil
+	return &Plan{
+		Kind: request.Operation.Operation, Name: request.Operation.Name, Root: shape, Fetches: fetches, Bytes: p.bytes,
+		Deferred: p.collector.Deferred, Contextual: slices.ContainsFunc(fetches, func(f *Fetch) bool { return f.Context != nil }),
+	}, nil
 }
 
 // sequence plans a mutation. A field is sent only when all that the one before needs is fetched.
@@ -100,7 +105,7 @@ func (p *planning) sequence(shape *Shape, root *node, wanted *needs) {
 				at, stage = newPlace(shape, root, stage), nil
 			}
 			first := len(p.steps)
-			p.follow(at, route)
+			p.follow(at, route, nil)
 			if stage = append(stage, p.steps[first:]...); !joins {
 				stage[0].guards, guards, barred = guards, nil, false
 			}

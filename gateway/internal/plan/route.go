@@ -174,6 +174,9 @@ func (r *router) fields(from *node, list []need) (left []need) {
 			continue
 		}
 		options[i] = from.options(n.slot.field, n.internal, r.limit)
+		if n.isLater() {
+			options[i] = from.apart(options[i])
+		}
 		r.spend(len(options[i]))
 		for _, o := range options[i] {
 			if o.hop != nil && len(options[i]) > 1 {

@@ -22,11 +22,14 @@ const (
 
 var (
 	typenameType = ast.NonNullNamedType("String", nil)
-	leafKinds    = map[string]Leaf{"String": String, "Int": Number, "Float": Number, "Boolean": Boolean, "ID": ID}
+	leafKinds    = map[string]Leaf{"String": String, "Int": Int, "Float": Float, "Boolean": Boolean, "ID": ID}
 )
 
 func newShape(parent *Slot, t *supergraph.Type) *Shape {
 	s := &Shape{Type: t, parent: parent, slots: map[string]*Slot{}, variants: map[string]*Variant{}, leaves: map[[2]string][]*Slot{}}
+	if parent != nil {
+		s.Stage = parent.stage
+	}
 	if t.IsAbstract() {
 		s.Typename = &Slot{Name: "__typename", Member: `"__typename":`, field: "__typename", call: "__typename", owner: s}
 		s.Slots, s.slots["__typename"] = []*Slot{s.Typename}, s.Typename
@@ -59,9 +62,11 @@ type layout struct {
 	into *Shape
 	// sites holds the nodes where the objects can be. It is nil for a key or a requirement.
 	sites []*node
-	uses  []*use
-	index map[useKey]*use
-	slots map[*Slot]*use
+	// position is nil where nothing can be deferred.
+	position *operation.Position
+	uses     []*use
+	index    map[useKey]*use
+	slots    map[*Slot]*use
 }
 
 type useKey struct {
@@ -69,7 +74,8 @@ type useKey struct {
 	// first is the first occurrence of a field that has a selection.
 	first *ast.Field
 	// rest tells the other occurrences apart.
-	rest string
+	rest  string
+	stage *Stage
 }
 
 // use is a slot with the types that select it.
@@ -94,10 +100,19 @@ func (p *planning) shape(parent *Slot, t *supergraph.Type, set ast.SelectionSet,
 	s := newShape(parent, t)
 	p.bytes += bytesPerShape
 	l := p.newLayout(s, sites)
+	// The fields of a mutation run in their order, whatever the client defers.
+	if p.InParts && !l.internal() && (parent != nil || p.Operation.Operation == ast.Query) {
+		l.position = &operation.Position{}
+	}
 	for _, possible := range l.types() {
 		variant := &Variant{Index: len(s.Variants), Type: possible}
 		if variant.Refusal = l.refuseType(possible); variant.Refusal == nil {
-			variant.Outputs = l.outputs(possible, set)
+			variant.Outputs, variant.Begun = l.outputs(possible, set)
+		}
+		for _, output := range variant.Outputs {
+			if output.Stage != s.Stage {
+				variant.Later = appendNew(variant.Later, output.Stage)
+			}
 		}
 		s.Variants, s.variants[possible.Name] = append(s.Variants, variant), variant
 		if s.Assumed == nil && (possible == t || possible.IsAbstract()) {
@@ -123,8 +138,14 @@ func (p *planning) shape(parent *Slot, t *supergraph.Type, set ast.SelectionSet,
 
 // inputs lays out a key or a requirement among the slots that a shape has already.
 func (p *planning) inputs(into *Shape, t *supergraph.Type, set ast.SelectionSet) ([]Output, *needs) {
+	outputs, wanted := p.selected(into, t, set)
+	return slices.DeleteFunc(outputs, func(o Output) bool { return o.Slot == nil }), wanted
+}
+
+// selected is inputs, with __typename among them.
+func (p *planning) selected(into *Shape, t *supergraph.Type, set ast.SelectionSet) ([]Output, *needs) {
 	l := p.newLayout(into, nil)
-	outputs := slices.DeleteFunc(l.outputs(t, set), func(o Output) bool { return o.Slot == nil })
+	outputs, _ := l.outputs(t, set)
 	l.descend()
 	return outputs, newNeeds(l.appendNeeds(nil, t, outputs))
 }
@@ -150,16 +171,16 @@ func (s *Shape) sameForAll(vague *Variant) bool {
 	return true
 }
 
-func (l *layout) outputs(t *supergraph.Type, set ast.SelectionSet) []Output {
-	groups := l.collector.Collect(set, l.applies(t))
+func (l *layout) outputs(t *supergraph.Type, set ast.SelectionSet) ([]Output, []*operation.Deferred) {
+	groups, begun := l.collector.CollectAt(l.position, set, l.applies(t))
 	if !l.spend(len(groups)) {
-		return nil
+		return nil, nil
 	}
 	l.bytes += len(groups) * bytesPerOutput
 	outputs := make([]Output, len(groups))
 	for i, group := range groups {
 		first, output := group[0], &outputs[i]
-		*output = Output{Key: group.Key(), Prefix: `,"` + group.Key() + `":`, Type: typenameType, Field: t.Field(first.Name)}
+		*output = Output{Key: group.Key(), Prefix: `,"` + group.Key() + `":`, Type: typenameType, Field: t.Field(first.Name), Stage: l.stageOf(group)}
 		if !l.internal() {
 			output.Location = gqlerror.Location{Line: first.Position.Line, Column: first.Position.Column}
 		}
@@ -176,7 +197,7 @@ func (l *layout) outputs(t *supergraph.Type, set ast.SelectionSet) []Output {
 			}
 		}
 	}
-	return outputs
+	return outputs, begun
 }
 
 func (l *layout) slot(t *supergraph.Type, output *Output, group operation.Group) *Slot {
@@ -184,7 +205,7 @@ func (l *layout) slot(t *supergraph.Type, output *Output, group operation.Group)
 	call := operation.Printer{Text: []byte(field.Name)}
 	call.Arguments(group[0].Arguments)
 	call.Directives(group[0].Directives)
-	key := useKey{key: output.Key, call: string(call.Text), signature: field.Signature}
+	key := useKey{key: output.Key, call: string(call.Text), signature: field.Signature, stage: output.Stage}
 	l.spend(len(key.call) / bytesPerWork)
 	if field.Named.IsComposite() {
 		key.first = group[0]
@@ -216,7 +237,7 @@ func (l *layout) newSlot(t *supergraph.Type, key useKey, output *Output, variabl
 			return shared
 		}
 	}
-	slot := &Slot{field: output.Field.Name, call: key.call, variables: variables, Location: output.Location}
+	slot := &Slot{field: output.Field.Name, call: key.call, variables: variables, Location: output.Location, stage: output.Stage}
 	for t := output.Type; t.Elem != nil; t = t.Elem {
 		slot.Lists++
 	}

@@ -18,14 +18,30 @@ func (r *router) spread(from *node, n need, options []option) bool {
 			return false
 		}
 		free[i] = route.cost == 0 && subfield.below == nil
-		if len(best[i]) == 1 {
+		if len(best[i]) == 1 && !subfield.isLater() {
 			chosen[best[i][0]] = true
 		}
 	}
-	isChosen := func(j int) bool { return chosen[j] }
-	for _, candidates := range best {
-		if !slices.ContainsFunc(candidates, isChosen) {
+	choose := func(candidates []int) {
+		if !slices.ContainsFunc(candidates, func(j int) bool { return chosen[j] }) {
 			chosen[slices.MinFunc(candidates, func(a, b int) int { return int(r.price(options[a]) - r.price(options[b])) })] = true
+		}
+	}
+	for i, subfield := range n.below.list {
+		if !subfield.isLater() {
+			choose(best[i])
+		}
+	}
+	// A deferred subfield goes by key from a subgraph that is asked anyway, since its own might be slow.
+	for i, subfield := range n.below.list {
+		if subfield.isLater() {
+			for j, o := range options {
+				if chosen[j] && r.below(o, newNeeds([]need{subfield})).rest == nil {
+					best[i] = []int{j}
+					break
+				}
+			}
+			choose(best[i])
 		}
 	}
 

@@ -131,7 +131,7 @@ func (l *layout) deny(what string, rules []*supergraph.Rule) *gqlerror.Error {
 	for _, rule := range rules {
 		if !rule.Allows(l.Caller) {
 			code := wire.CodeForbidden
-			if l.Caller == nil {
+			if l.Caller.Identity == nil {
 				code = wire.CodeUnauthenticated
 			}
 			return coded(code, "%s needs %s", what, rule)

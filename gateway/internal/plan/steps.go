@@ -20,6 +20,8 @@ type step struct {
 	kind          ast.Operation
 	root, standby bool
 	guards        []Output
+	stage         *Stage
+	context       *Context
 	fetch         *Fetch
 }
 
@@ -41,10 +43,12 @@ type item struct {
 type place struct {
 	*selection
 	steps []*step
+	// parent is the place of the objects that hold these, or nil at the root.
+	parent *place
 	// peers holds the places where other subgraphs return the same shared root field.
 	peers      []*place
 	hops       map[stepKey]*step
-	conditions map[conditionKey]fetched
+	conditions map[stagedCondition]fetched
 }
 
 type stepKey struct {
@@ -52,6 +56,12 @@ type stepKey struct {
 	hop        *hop
 	requires   string
 	standbyFor *hop
+	stage      *Stage
+}
+
+type stagedCondition struct {
+	conditionKey
+	stage *Stage
 }
 
 // fetched is a condition whose fields are in the plan.
@@ -64,8 +74,9 @@ func newPlace(shape *Shape, n *node, steps []*step) *place {
 	return &place{selection: &selection{shape: shape, node: n}, steps: steps}
 }
 
-// follow adds a route to the plan, and returns the steps that it relies on.
-func (p *planning) follow(at *place, r *route) (used []*step) {
+// follow adds a route to the plan, and returns the steps that it relies on. stage is that of the
+// objects, or of the fields for which a key or a requirement is fetched.
+func (p *planning) follow(at *place, r *route, stage *Stage) (used []*step) {
 	if !p.spend(len(r.picks)) {
 		return nil
 	}
@@ -73,21 +84,27 @@ func (p *planning) follow(at *place, r *route) (used []*step) {
 		slot  *Slot
 		to    *node
 		route *route
+		stage *Stage
 	}
 	var order []descent
 	places := map[descent]*place{}
 	for _, pick := range r.picks {
 		into, on, steps := at.selection, pick.from.typ, at.steps
+		own := stage
+		if !pick.need.internal {
+			own = pick.need.slot.stage
+		}
 		if pick.hop != nil {
-			s := p.step(at, pick)
+			s := p.step(at, pick, own)
 			into, on, steps = s.selection, s.node.typ, []*step{s}
 			used = appendNew(used, s)
 		}
 		added := item{on: on, slot: pick.need.slot}
 		if pick.edge.to != nil {
-			d := descent{pick.need.slot, pick.edge.to, pick.below}
+			d := descent{pick.need.slot, pick.edge.to, pick.below, own}
 			if places[d] == nil {
 				places[d], order = newPlace(d.slot.Shape, d.to, nil), append(order, d)
+				places[d].parent = at
 			}
 			places[d].steps = appendNew(places[d].steps, steps...)
 			added.below = places[d].selection
@@ -104,12 +121,12 @@ func (p *planning) follow(at *place, r *route) (used []*step) {
 		}
 	}
 	for _, d := range order {
-		used = appendNew(used, p.follow(places[d], d.route)...)
+		used = appendNew(used, p.follow(places[d], d.route, d.stage)...)
 	}
 	if r.reveal != nil {
-		s := p.step(at, pick{option: option{hop: r.reveal, edge: &edge{}, rank: r.reveal.round}, from: at.node})
+		s := p.step(at, pick{option: option{hop: r.reveal, edge: &edge{}, rank: r.reveal.round}, from: at.node}, stage)
 		used = appendNew(used, s)
-		used = appendNew(used, p.follow(&place{selection: s.selection, steps: []*step{s}}, r.revealed)...)
+		used = appendNew(used, p.follow(&place{selection: s.selection, steps: []*step{s}, parent: at.parent}, r.revealed, stage)...)
 	}
 	return used
 }
@@ -127,22 +144,26 @@ func (at *place) shareWithPeers(leaf item) {
 }
 
 // step returns the step that takes a pick's hop from a place, and plans its inputs if it is new.
-func (p *planning) step(at *place, pick pick) *step {
-	key := stepKey{typ: pick.from.typ, hop: pick.hop, standbyFor: pick.standbyFor}
+func (p *planning) step(at *place, pick pick, stage *Stage) *step {
+	key := stepKey{typ: pick.from.typ, hop: pick.hop, standbyFor: pick.standbyFor, stage: stage}
 	if pick.edge.requires != nil {
 		key.requires = pick.edge.requires.text
 	}
 	if s := at.hops[key]; s != nil {
 		return s
 	}
-	s := &step{selection: &selection{shape: at.shape, node: pick.hop.to}, typ: key.typ, after: at.steps, kind: ast.Query}
+	s := &step{selection: &selection{shape: at.shape, node: pick.hop.to}, typ: key.typ, after: at.steps, kind: ast.Query, stage: stage}
 	switch {
 	case pick.hop.key != nil:
-		condition := p.condition(at, pick)
+		condition := p.condition(at, pick, stage)
 		s.inputs, s.keys = condition.inputs, min(len(pick.hop.key.set), len(condition.inputs))
 		s.after = appendNew(slices.Clone(at.steps), condition.by...)
+		if requires := pick.edge.requires; requires != nil && requires.contexts != nil && p.spend(workPerStep) {
+			context, by := p.context(at, requires.contexts, stage)
+			s.context, s.after = context, appendNew(s.after, by...)
+		}
 	case pick.standbyFor != nil:
-		s.root, s.standby, s.after = true, true, []*step{at.hops[stepKey{typ: key.typ, hop: pick.standbyFor}]}
+		s.root, s.standby, s.after = true, true, []*step{at.hops[stepKey{typ: key.typ, hop: pick.standbyFor, stage: stage}]}
 	case at.node.subgraph == nil:
 		s.root, s.kind = true, p.Operation.Operation
 	default:
@@ -158,8 +179,8 @@ func (p *planning) step(at *place, pick pick) *step {
 }
 
 // condition plans the key of a pick's hop, together with what its field requires.
-func (p *planning) condition(at *place, pick pick) fetched {
-	set, key := pick.hop.key.set, conditionKey{pick.from.typ, pick.hop.key.text}
+func (p *planning) condition(at *place, pick pick, stage *Stage) fetched {
+	set, key := pick.hop.key.set, stagedCondition{conditionKey{pick.from.typ, pick.hop.key.text}, stage}
 	if requires := pick.edge.requires; requires != nil {
 		set, key.text = slices.Concat(set, requires.set), key.text+" "+requires.text
 	}
@@ -167,9 +188,9 @@ func (p *planning) condition(at *place, pick pick) fetched {
 		return known
 	}
 	inputs, wanted := p.inputs(at.shape, key.typ, set)
-	condition := fetched{inputs, p.follow(at, p.fullRoute(pick.from, wanted, pick.rank))}
+	condition := fetched{inputs, p.follow(at, p.fullRoute(pick.from, wanted, pick.rank), stage)}
 	if at.conditions == nil {
-		at.conditions = map[conditionKey]fetched{}
+		at.conditions = map[stagedCondition]fetched{}
 	}
 	at.conditions[key] = condition
 	return condition

@@ -20,6 +20,9 @@ func (p *Plan) String() string {
 				fmt.Fprintf(&text, " %d", earlier.ID)
 			}
 		}
+		if fetch.Stage != nil {
+			text.WriteString(", deferred")
+		}
 		text.WriteString("\n")
 		for _, batch := range fetch.Batches {
 			if len(batch.Path) > 0 {

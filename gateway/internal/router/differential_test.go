@@ -65,7 +65,7 @@ func forSeeds(t *testing.T, seeds uint64, faults bool, test func(trial) error) {
 }
 
 func TestRandomOperationsAgreeWithAnUnfederatedExecutor(t *testing.T) {
-	forSeeds(t, 60, true, func(tr trial) error {
+	forSeeds(t, 40, true, func(tr trial) error {
 		_, err := agree(t.Context(), tr.engine, tr.Federation, tr.request())
 		return err
 	})

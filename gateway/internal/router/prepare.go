@@ -13,6 +13,7 @@ import (
 	"github.com/rungraph/rungraph/gateway/internal/execute"
 	"github.com/rungraph/rungraph/gateway/internal/operation"
 	"github.com/rungraph/rungraph/gateway/internal/plan"
+	"github.com/rungraph/rungraph/gateway/internal/supergraph"
 	"github.com/rungraph/rungraph/internal/kernel/limits"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
@@ -38,8 +39,12 @@ type planKey struct {
 }
 
 // Prepare implements wire.Engine.
-func (e *Engine) Prepare(_ context.Context, request *wire.Request) (wire.Operation, error) {
-	key := planKey{source: source{request.Query, request.OperationName}, planner: e.drawPlanner()}
+func (e *Engine) Prepare(ctx context.Context, request *wire.Request) (wire.Operation, error) {
+	planner, err := e.planner(request.Identity)
+	if err != nil {
+		return nil, asRefusal(err)
+	}
+	key := planKey{source: source{request.Query, request.OperationName}, planner: planner}
 	op, err := e.operations.GetOrBuild(key.source, func() (*parsed, int, error) { return e.parse(key.source) })
 	if err != nil {
 		return nil, asRefusal(err)
@@ -48,9 +53,19 @@ func (e *Engine) Prepare(_ context.Context, request *wire.Request) (wire.Operati
 	if invalid != nil {
 		return nil, refuse(invalid)
 	}
-	key.choices = e.choices(op.Operation, values, request.Identity)
+	cost, excess := e.costs.judge(ctx, op.Operation, values)
+	if excess != nil {
+		return nil, refuse(excess)
+	}
+	wanted := plan.Request{
+		Operation: op.Operation, Values: values,
+		Caller:  supergraph.Caller{Identity: request.Identity, Policies: e.options.Policies.Holding(e.super.Policies, request.Identity)},
+		InParts: request.Parts != wire.Whole && op.Defers != nil && op.Operation.Operation != ast.Subscription,
+	}
+	key.choices = e.choices(wanted)
 	planned, err := e.plans.GetOrBuild(key, func() (*plan.Plan, int, error) {
-		planned, err := key.planner.Plan(plan.Request{Operation: op.Operation, Values: values, Caller: request.Identity, Limits: e.options.Limits})
+		wanted.Limits = e.options.Limits
+		planned, err := planner.Plan(wanted)
 		if err != nil {
 			return nil, 0, refuse(err)
 		}
@@ -63,7 +78,11 @@ func (e *Engine) Prepare(_ context.Context, request *wire.Request) (wire.Operati
 	if err != nil {
 		return nil, asRefusal(err)
 	}
-	return &prepared{e.executor, planned, execute.Request{Values: values, Client: request, Explain: e.options.ExposePlans && wantsPlan(request)}}, nil
+	ready := &prepared{e.executor, planned, execute.Request{Values: values, Client: request, Explain: e.options.ExposePlans && wantsPlan(request), Cost: cost}}
+	if planned.Deferred != nil {
+		return deferring{ready}, nil
+	}
+	return ready, nil
 }
 
 func (e *Engine) parse(s source) (*parsed, int, error) {
@@ -84,10 +103,13 @@ func (e *Engine) parse(s source) (*parsed, int, error) {
 		return nil, 0, wire.Refuse(0, wire.CodeBadRequest, "the document has no operation named %.100q", s.operationName)
 	}
 	op := &parsed{Operation: operation.New(e.super.Client, definition), bytes: 2*len(s.query) + min(words(s.query), e.options.Limits.Tokens)*bytesPerWord}
+	invalid := op.CheckLabels()
 	if field := op.Introspection; field != nil && !e.options.Introspection {
-		off := gqlerror.ErrorPosf(field.Position, "introspection is turned off, so %s cannot be queried", field.Name)
-		off.Extensions = map[string]any{"code": wire.CodeValidationFailed}
-		return nil, 0, refuse(off)
+		invalid = gqlerror.ErrorPosf(field.Position, "introspection is turned off, so %s cannot be queried", field.Name)
+	}
+	if invalid != nil {
+		invalid.Extensions = map[string]any{"code": wire.CodeValidationFailed}
+		return nil, 0, refuse(invalid)
 	}
 	return op, op.bytes, nil
 }
@@ -104,7 +126,8 @@ func words(query string) int {
 const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
 // choices lists what, besides its text, decides an operation's plan.
-func (e *Engine) choices(op *operation.Operation, values operation.Values, caller *wire.Identity) string {
+func (e *Engine) choices(request plan.Request) string {
+	op, values, caller := request.Operation, request.Values, request.Caller
 	choices := make([]byte, 0, 32)
 	add := func(on bool) {
 		if on {
@@ -123,7 +146,12 @@ func (e *Engine) choices(op *operation.Operation, values operation.Values, calle
 		add(rule.Allows(caller))
 	}
 	if len(e.super.Rules) > 0 {
-		add(caller != nil)
+		add(caller.Identity != nil)
+	}
+	if request.InParts {
+		for _, directive := range op.Defers {
+			add(values.Defers(directive))
+		}
 	}
 	return string(choices)
 }
@@ -166,4 +194,11 @@ func (p *prepared) Execute(ctx context.Context, dst []byte) []byte {
 
 func (p *prepared) Subscribe(ctx context.Context, emit func(response []byte) error) error {
 	return p.executor.Subscribe(ctx, p.plan, p.request, emit)
+}
+
+// deferring implements wire.Parter.
+type deferring struct{ *prepared }
+
+func (d deferring) ExecuteInParts(ctx context.Context, emit func(part []byte) error) error {
+	return d.executor.ExecuteInParts(ctx, d.plan, d.request, emit)
 }

@@ -6,19 +6,22 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
-	"slices"
 
+	"github.com/rungraph/rungraph/gateway/internal/claims"
 	"github.com/rungraph/rungraph/gateway/internal/execute"
 	"github.com/rungraph/rungraph/gateway/internal/plan"
 	"github.com/rungraph/rungraph/gateway/internal/supergraph"
 	"github.com/rungraph/rungraph/internal/kernel/cache"
 	"github.com/rungraph/rungraph/internal/kernel/limits"
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // The caches' sizes, by the estimates of what their entries hold.
 const (
 	operationCacheBytes = 8 << 20
 	planCacheBytes      = 16 << 20
+	// plannersKept counts the sides of progressive overrides whose graphs are kept.
+	plannersKept = 256
 )
 
 // Options configures an Engine.
@@ -31,15 +34,21 @@ type Options struct {
 	// ExposePlans lets a request ask for its plan and timings in extensions.queryPlan.
 	ExposePlans   bool
 	Introspection bool
-	Log           *slog.Logger
+	// Policies and Labels decide @policy and the custom labels of @override.
+	Policies, Labels claims.Tests
+	Cost             Cost
+	Log              *slog.Logger
 }
 
 // Engine implements wire.Engine. Its supergraph never changes: a reload builds a new Engine.
 type Engine struct {
 	options Options
 	super   *supergraph.Supergraph
-	// planners has one for each range of draws that the progressive overrides tell apart.
-	planners   []*plan.Planner
+	// planners has one for each choice of sides that the progressive overrides tell apart.
+	planners *cache.Cache[string, *plan.Planner]
+	// only is the one planner of a supergraph without those.
+	only       *plan.Planner
+	costs      *costs
 	executor   *execute.Executor
 	operations *cache.Cache[source, *parsed]
 	plans      *cache.Cache[planKey, *plan.Plan]
@@ -51,9 +60,18 @@ func New(supergraphSDL string, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Log = cmp.Or(options.Log, slog.Default())
 	e := &Engine{options: options, super: super}
-	for _, draw := range slices.Concat([]int{0}, super.Percentages) {
-		e.planners = append(e.planners, plan.New(super, draw))
+	if e.planners = cache.New[string, *plan.Planner](plannersKept); len(super.Percentages)+len(super.Labels) == 0 {
+		e.only = plan.New(super, supergraph.Sides{})
+	}
+	if e.costs, err = newCosts(super, options.Cost); err != nil {
+		return nil, err
+	}
+	for _, name := range super.Policies {
+		if options.Policies[name] == nil {
+			options.Log.Warn("the supergraph uses a policy that the config's policies do not define, so it denies everyone", "policy", name)
+		}
 	}
 	e.operations = cache.New[source, *parsed](operationCacheBytes)
 	e.plans = cache.New[planKey, *plan.Plan](planCacheBytes)
@@ -63,7 +81,7 @@ func New(supergraphSDL string, options Options) (*Engine, error) {
 			return nil, fmt.Errorf("subgraph %s: %w", subgraph.Name, err)
 		}
 	}
-	if e.executor, err = execute.New(super, subgraphs, options.ForwardHeaders, options.Limits, cmp.Or(options.Log, slog.Default())); err != nil {
+	if e.executor, err = execute.New(super, subgraphs, options.ForwardHeaders, options.Limits, options.Log); err != nil {
 		return nil, err
 	}
 	return e, nil
@@ -72,11 +90,18 @@ func New(supergraphSDL string, options Options) (*Engine, error) {
 // ClientSchema returns the SDL that clients see, with descriptions.
 func (e *Engine) ClientSchema() string { return e.super.ClientSDL }
 
-// drawPlanner settles a request's progressive overrides.
-func (e *Engine) drawPlanner() *plan.Planner {
-	if len(e.planners) == 1 {
-		return e.planners[0]
+// planner settles a request's progressive overrides.
+func (e *Engine) planner(caller *wire.Identity) (*plan.Planner, error) {
+	if e.only != nil {
+		return e.only, nil
 	}
-	passed, _ := slices.BinarySearch(e.super.Percentages, rand.IntN(100)+1)
-	return e.planners[passed]
+	sides := supergraph.Sides{Labels: e.options.Labels.Holding(e.super.Labels, caller)}
+	draw := rand.Float64() * 100
+	// All draws between two percentages are alike, and the lower stands for them.
+	for _, share := range e.super.Percentages {
+		if share <= draw {
+			sides.Draw = share
+		}
+	}
+	return e.planners.GetOrBuild(fmt.Sprint(sides), func() (*plan.Planner, int, error) { return plan.New(e.super, sides), 1, nil })
 }

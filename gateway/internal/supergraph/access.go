@@ -10,37 +10,53 @@ import (
 	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
-// Rule is one use of @authenticated or @requiresScopes.
+// Rule is one use of @authenticated, @requiresScopes or @policy.
 type Rule struct {
 	// Index is the rule's place in Supergraph.Rules.
 	Index int
-	// Scopes is nil for @authenticated. Otherwise a caller needs every scope of one of its lists.
-	Scopes [][]string
+	// Kind is the directive's name.
+	Kind string
+	// Choices holds lists of scopes or policies. A caller needs everything in one of them.
+	Choices [][]string
 }
 
-// Allows reports whether a caller, nil if anonymous, meets the rule.
-func (r *Rule) Allows(caller *wire.Identity) bool {
-	if caller == nil {
-		return false
+// Caller is what rules ask about a request.
+type Caller struct {
+	// Identity is nil for an anonymous caller.
+	Identity *wire.Identity
+	// Policies holds the names of those that hold.
+	Policies []string
+}
+
+// Allows reports whether a caller meets the rule.
+func (r *Rule) Allows(caller Caller) bool {
+	held := caller.Policies
+	switch {
+	case r.Kind == "policy":
+	case caller.Identity == nil || r.Kind == "authenticated":
+		return caller.Identity != nil
+	default:
+		held = caller.Identity.Scopes
 	}
-	lacks := func(scope string) bool { return !slices.Contains(caller.Scopes, scope) }
-	return r.Scopes == nil || slices.ContainsFunc(r.Scopes, func(all []string) bool {
-		return !slices.ContainsFunc(all, lacks)
-	})
+	lacks := func(name string) bool { return !slices.Contains(held, name) }
+	return slices.ContainsFunc(r.Choices, func(all []string) bool { return !slices.ContainsFunc(all, lacks) })
 }
 
 // String says what the rule asks for, as in `the scopes "a" and "b", or "c"`.
 func (r *Rule) String() string {
-	if r.Scopes == nil {
-		return "an authenticated caller"
-	}
-	choices := make([]string, len(r.Scopes))
-	for i, all := range r.Scopes {
+	choices := make([]string, len(r.Choices))
+	for i, all := range r.Choices {
 		quoted := make([]string, len(all))
-		for j, scope := range all {
-			quoted[j] = fmt.Sprintf("%q", scope)
+		for j, name := range all {
+			quoted[j] = fmt.Sprintf("%q", name)
 		}
 		choices[i] = strings.Join(quoted, " and ")
+	}
+	switch r.Kind {
+	case "authenticated":
+		return "an authenticated caller"
+	case "policy":
+		return "the policies " + strings.Join(choices, ", or ")
 	}
 	return "the scopes " + strings.Join(choices, ", or ")
 }
@@ -50,34 +66,30 @@ func (l *loader) rules(directives ast.DirectiveList) []*Rule {
 	for _, directive := range directives {
 		switch directive.Name {
 		case l.links.directive("authenticated"):
-			rules = append(rules, l.rule(nil))
+			rules = append(rules, l.rule("authenticated", nil))
 		case l.links.directive("requiresScopes"):
-			rules = append(rules, l.rule(scopes(directive)))
+			rules = append(rules, l.rule("requiresScopes", argument(directive, "scopes")))
+		case l.links.directive("policy"):
+			rules = append(rules, l.rule("policy", argument(directive, "policies")))
 		}
 	}
 	return rules
 }
 
-// scopes never returns nil, so a directive that lists no scopes admits nobody.
-func scopes(directive *ast.Directive) [][]string {
-	choices := [][]string{}
-	for _, choice := range items(argument(directive, "scopes")) {
-		var all []string
-		for _, scope := range items(choice) {
-			all = append(all, scope.Raw)
-		}
-		choices = append(choices, all)
+func (l *loader) rule(kind string, lists *ast.Value) *Rule {
+	var choices [][]string
+	for _, list := range items(lists) {
+		choices = append(choices, texts(list))
 	}
-	return choices
-}
-
-func (l *loader) rule(scopes [][]string) *Rule {
 	for _, rule := range l.Rules {
-		if (rule.Scopes == nil) == (scopes == nil) && slices.EqualFunc(rule.Scopes, scopes, slices.Equal) {
+		if rule.Kind == kind && slices.EqualFunc(rule.Choices, choices, slices.Equal) {
 			return rule
 		}
 	}
-	rule := &Rule{Index: len(l.Rules), Scopes: scopes}
+	rule := &Rule{Index: len(l.Rules), Kind: kind, Choices: choices}
 	l.Rules = append(l.Rules, rule)
+	if kind == "policy" {
+		l.Policies = append(l.Policies, slices.Concat(choices...)...)
+	}
 	return rule
 }

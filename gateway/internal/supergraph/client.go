@@ -8,6 +8,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/formatter"
 	"github.com/vektah/gqlparser/v2/validator"
+
+	"github.com/rungraph/rungraph/gateway/internal/sdl"
 )
 
 var (
@@ -20,19 +22,19 @@ var (
 	}
 )
 
+// deferDefinition is printed, since most tools do not count @defer as built in.
+const deferDefinition = "directive @defer(if: Boolean = true, label: String) on FRAGMENT_SPREAD | INLINE_FRAGMENT\n"
+
 // readClientSchema derives the API: the supergraph without its machinery and without what is
 // @inaccessible.
 func (l *loader) readClientSchema(document *ast.SchemaDocument) error {
 	prelude := validator.PreludeDocument()
-	// Answers are never incremental, so the schema does not offer @defer.
-	prelude.Directives = slices.DeleteFunc(prelude.Directives, func(d *ast.DirectiveDefinition) bool { return d.Name == "defer" })
-
 	api := &ast.SchemaDocument{Schema: l.clientRoots(document)}
 	for _, directive := range document.Directives {
 		executable := slices.ContainsFunc(directive.Locations, func(at ast.DirectiveLocation) bool {
 			return slices.Contains(executableLocations, at)
 		})
-		if executable && directive.Name != "defer" && !l.links.owns("@"+directive.Name) && prelude.Directives.ForName(directive.Name) == nil {
+		if executable && directive.Name != "stream" && !l.links.owns("@"+directive.Name) && prelude.Directives.ForName(directive.Name) == nil {
 			public := *directive
 			public.Arguments = l.clientArguments(directive.Arguments)
 			api.Directives = append(api.Directives, &public)
@@ -44,12 +46,11 @@ func (l *loader) readClientSchema(document *ast.SchemaDocument) error {
 		}
 	}
 
-	var sdl strings.Builder
-	formatter.NewFormatter(&sdl, formatter.WithIndent("  ")).FormatSchemaDocument(api)
-	l.ClientSDL = sdl.String()
+	var text strings.Builder
+	formatter.NewFormatter(&text, formatter.WithIndent("  ")).FormatSchemaDocument(api)
+	l.ClientSDL = text.String() + deferDefinition
 
-	prelude.Merge(api)
-	schema, err := validator.ValidateSchemaDocument(prelude)
+	schema, err := sdl.Validate(api)
 	if err != nil {
 		return fmt.Errorf("the supergraph's client schema is not valid: %w", err)
 	}

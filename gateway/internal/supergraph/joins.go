@@ -3,8 +3,6 @@ package supergraph
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
@@ -112,7 +110,7 @@ func (l *loader) readField(t *Type, declared *ast.FieldDefinition) (*Field, erro
 	directives := declared.Directives.ForNames(l.links.join("field"))
 	if len(directives) == 0 {
 		for _, join := range t.Joins {
-			field.Sources = append(field.Sources, &Source{Subgraph: join.Subgraph, Type: field.Type, Named: named, Until: 100})
+			field.Sources = append(field.Sources, &Source{Subgraph: join.Subgraph, Type: field.Type, Named: named})
 		}
 	}
 	for _, directive := range directives {
@@ -133,7 +131,7 @@ func (l *loader) readField(t *Type, declared *ast.FieldDefinition) (*Field, erro
 }
 
 func (l *loader) readSource(t *Type, field *Field, directive *ast.Directive) (source *Source, err error) {
-	source = &Source{Type: field.Type, Until: 100}
+	source = &Source{Type: field.Type}
 	if source.Subgraph, err = l.graph(directive); err != nil {
 		return nil, err
 	}
@@ -155,17 +153,14 @@ func (l *loader) readSource(t *Type, field *Field, directive *ast.Directive) (so
 	if source.Provides, err = fieldSet(directive, "provides"); err != nil {
 		return nil, err
 	}
+	if source.Contexts, err = contextArguments(directive); err != nil {
+		return nil, err
+	}
 	// Federation 1 had an extension mark its key fields @external, though it returns them.
 	source.External = text(directive, "external") == "true" && (!join.extension || !join.keyFields[field.Name])
 
 	if label := text(directive, "overrideLabel"); label != "" {
-		share := percentage(label)
-		l.Percentages = append(l.Percentages, share)
-		if text(directive, "override") != "" {
-			source.Until = share
-		} else {
-			source.From = share
-		}
+		l.readLabel(source, label, text(directive, "override") != "")
 	} else if text(directive, "usedOverridden") == "true" {
 		source.KeyOnly = join.keyFields[field.Name]
 		source.External = !source.KeyOnly
@@ -173,19 +168,9 @@ func (l *loader) readSource(t *Type, field *Field, directive *ast.Directive) (so
 	return source, nil
 }
 
-// percentage reads the label of a progressive override. Nothing turns a custom label on.
-func percentage(label string) int {
-	digits, _ := strings.CutPrefix(strings.TrimSuffix(label, ")"), "percent(")
-	share, err := strconv.Atoi(digits)
-	if err != nil || digits == label {
-		return 0
-	}
-	return min(max(share, 0), 100)
-}
-
 func parseType(text string) (*ast.Type, error) {
 	document, err := parser.ParseSchema(&ast.Source{Input: "type T { f: " + text + " }"})
-	if err != nil {
+	if err != nil || len(document.Definitions) != 1 || len(document.Definitions[0].Fields) != 1 {
 		return nil, fmt.Errorf("%q is not a type", text)
 	}
 	return document.Definitions[0].Fields[0].Type, nil
@@ -214,6 +199,11 @@ func (l *loader) checkFieldSets(definition *ast.Definition) error {
 			}
 			if err := l.checkFieldSet(source.Named, source.Provides); err != nil {
 				return fmt.Errorf("@provides of %s: %w", field.Name, err)
+			}
+			for _, a := range source.Contexts {
+				if err := l.checkContextArgument(a); err != nil {
+					return fmt.Errorf("@fromContext of %s: %w", field.Name, err)
+				}
 			}
 		}
 	}

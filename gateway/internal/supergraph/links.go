@@ -18,6 +18,11 @@ var implemented = map[string][]string{
 	"inaccessible":   {"v0.1", "v0.2"},
 	"authenticated":  {"v0.1"},
 	"requiresScopes": {"v0.1"},
+	"policy":         {"v0.1"},
+	"context":        {"v0.1"},
+	"cost":           {"v0.1"},
+	// Tags say what a cache may drop, and there is no cache.
+	"cacheTag": {"v0.1"},
 }
 
 // link is one @link of the schema.
@@ -39,7 +44,7 @@ func readLinks(document *ast.SchemaDocument) (links, error) {
 		for _, directive := range schema.Directives.ForNames("link") {
 			linked, version := readLink(directive)
 			purpose := text(directive, "for")
-			if purpose == "" && linked.name == "policy" {
+			if purpose == "" && (linked.name == "policy" || linked.name == "context") {
 				purpose = "SECURITY"
 			}
 			known := strings.HasPrefix(linked.url, specifications) && slices.Contains(implemented[linked.name], version)
@@ -88,15 +93,21 @@ func (all links) find(name string) *link {
 
 // directive returns the local name of the directive that is named after its specification. One
 // that is used without a link keeps its usual name, and so is still enforced.
-func (all links) directive(name string) string {
-	linked := all.find(name)
+func (all links) directive(name string) string { return all.element(name, name) }
+
+// element returns the local name of any directive of a specification.
+func (all links) element(spec, name string) string {
+	linked := all.find(spec)
 	if linked == nil {
 		return name
 	}
 	if local, ok := linked.imports["@"+name]; ok {
 		return strings.TrimPrefix(local, "@")
 	}
-	return linked.prefix
+	if name == spec {
+		return linked.prefix
+	}
+	return linked.prefix + "__" + name
 }
 
 // join returns the local name of an element of the join specification.
@@ -149,4 +160,11 @@ func items(value *ast.Value) []*ast.Value {
 		values[i] = child.Value
 	}
 	return values
+}
+
+func texts(list *ast.Value) (all []string) {
+	for _, item := range items(list) {
+		all = append(all, item.Raw)
+	}
+	return all
 }

@@ -1,6 +1,7 @@
 package supergraph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,16 +34,20 @@ func Load(sdl string) (*Supergraph, error) {
 	foldExtensions(document)
 	for _, pass := range []func(*ast.SchemaDocument) error{
 		l.readSubgraphs, l.declareTypes, l.readRoots,
-		each(l.readJoins), each(l.readMembers), each(l.readFields), each(l.checkFieldSets),
-		l.readClientSchema,
+		each(l.readJoins), each(l.readMembers), each(l.readContexts), each(l.readFields), each(l.checkFieldSets),
+		l.readClientSchema, l.readCosts,
 	} {
 		if err := pass(document); err != nil {
 			return nil, err
 		}
 	}
-	slices.Sort(l.Percentages)
-	l.Percentages = slices.Compact(l.Percentages)
+	l.Percentages, l.Policies, l.Labels = distinct(l.Percentages), distinct(l.Policies), distinct(l.Labels)
 	return l.Supergraph, nil
+}
+
+func distinct[T cmp.Ordered](items []T) []T {
+	slices.Sort(items)
+	return slices.Compact(items)
 }
 
 // each makes a pass over the composite types.

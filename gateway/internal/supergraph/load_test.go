@@ -54,6 +54,7 @@ type User {
   id: ID!
   name: String
 }
+directive @defer(if: Boolean = true, label: String) on FRAGMENT_SPREAD | INLINE_FRAGMENT
 `
 
 func TestTheClientSchemaHidesTheMachinery(t *testing.T) {
@@ -68,18 +69,18 @@ func TestTheClientSchemaHidesTheMachinery(t *testing.T) {
 		t.Errorf("the subgraph is %v", got)
 	}
 	rules := super.Types["Query"].Field("me").Rules
-	if len(rules) != 1 || rules[0].Allows(&wire.Identity{}) || !rules[0].Allows(&wire.Identity{Scopes: []string{"read"}}) {
+	if len(rules) != 1 || rules[0].Allows(supergraph.Caller{Identity: &wire.Identity{}}) || !rules[0].Allows(supergraph.Caller{Identity: &wire.Identity{Scopes: []string{"read"}}}) {
 		t.Errorf("the renamed directive gave the rules %v", rules)
 	}
 }
 
 func TestSupergraphsThatAreRefused(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
-		{"# more links", `@link(url: "https://specs.apollo.dev/policy/v0.1", for: SECURITY)`,
-			"the supergraph needs https://specs.apollo.dev/policy/v0.1 for SECURITY, which this gateway does not implement"},
-		{"# more links", `@link(url: "https://specs.apollo.dev/context/v0.1", for: SECURITY)`, "needs https://specs.apollo.dev/context/v0.1"},
+		{"# more links", `@link(url: "https://specs.apollo.dev/policy/v0.9", for: SECURITY)`,
+			"the supergraph needs https://specs.apollo.dev/policy/v0.9 for SECURITY, which this gateway does not implement"},
+		{"# more links", `@link(url: "https://specs.apollo.dev/context/v0.9", for: SECURITY)`, "needs https://specs.apollo.dev/context/v0.9"},
 		{"# more links", `@link(url: "https://specs.apollo.dev/connect/v0.1", for: EXECUTION)`, "needs https://specs.apollo.dev/connect/v0.1 for EXECUTION"},
-		{"# more links", `@link(url: "https://specs.apollo.dev/policy/v0.1")`, "needs https://specs.apollo.dev/policy/v0.1 for SECURITY"},
+		{"# more links", `@link(url: "https://specs.apollo.dev/policy/v0.9")`, "needs https://specs.apollo.dev/policy/v0.9 for SECURITY"},
 		{"# more links", `@link(url: "https://example.com/authenticated/v0.1", for: SECURITY)`, "needs https://example.com/authenticated/v0.1"},
 		{"# more links", `@core(feature: "https://specs.apollo.dev/core/v0.2")`, "this is a Federation 1 supergraph"},
 		{"requiresScopes/v0.1", "requiresScopes/v2.0", "needs https://specs.apollo.dev/requiresScopes/v2.0"},

@@ -19,7 +19,10 @@ type Supergraph struct {
 	// Rules holds each distinct access rule.
 	Rules []*Rule
 	// Percentages holds, ascending, the distinct shares of progressive overrides.
-	Percentages []int
+	Percentages []float64
+	// Policies and Labels hold, sorted, the names that @policy and custom override labels use.
+	Policies, Labels []string
+	Costs            Costs
 
 	Client    *ast.Schema
 	ClientSDL string
@@ -37,6 +40,8 @@ type Type struct {
 	Kind         ast.DefinitionKind
 	Inaccessible bool
 	Rules        []*Rule
+	// Contexts names those that a value of this type sets for its descendants.
+	Contexts []string
 
 	Fields     []*Field
 	fields     map[string]*Field
@@ -87,9 +92,11 @@ type Source struct {
 	// new owner's.
 	KeyOnly            bool
 	Requires, Provides ast.SelectionSet
-	// From and Until bound the draws, from 0 to 99, for which the source is in force. A
-	// progressive override shares the range between two sources.
-	From, Until int
+	Contexts           []ContextArgument
+
+	// label is that of a progressive override, of which this source is the new owner if it takesOver.
+	label     string
+	takesOver bool
 }
 
 // Field returns the field of that name, or nil.

@@ -1,9 +1,12 @@
 package transport
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 	"strings"
+
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 )
 
 // accept is what a request's Accept header allows.
@@ -13,10 +16,16 @@ type accept struct {
 	json, modern bool
 	// stream is how events may be sent, or nil.
 	stream *framing
+	// parts is how an answer with deferred fragments may be sent, or nil, and format how they are written.
+	parts  *framing
+	format wire.Parts
 }
 
+// single is how one response is sent to a client that takes no JSON.
+func (a accept) single() *framing { return cmp.Or(a.stream, a.parts) }
+
 func parseAccept(header http.Header) accept {
-	var plain, modern, wildcard, stream float64
+	var plain, modern, wildcard, stream, parts float64
 	var result accept
 	stated := false
 	for _, line := range header["Accept"] {
@@ -24,6 +33,10 @@ func parseAccept(header http.Header) accept {
 			mediaType, parameters := splitEntry(entry)
 			stated = stated || mediaType != ""
 			weight := weightOf(parameters)
+			// Among equals the first counts, but multipart before an event stream.
+			if framing, format := partsOf(mediaType, parameters); framing != nil && (weight > parts || weight == parts && result.parts == eventStream) {
+				parts, result.parts, result.format = weight, framing, format
+			}
 			switch mediaType {
 			case "application/json":
 				plain = weight
@@ -45,6 +58,30 @@ func parseAccept(header http.Header) accept {
 	result.json = !stated || max(plain, modern, wildcard) > 0
 	result.modern = modern > 0 && modern >= plain
 	return result
+}
+
+// partsOf returns how an entry of Accept takes parts, if it does.
+func partsOf(mediaType, parameters string) (*framing, wire.Parts) {
+	if mediaType != "multipart/mixed" && mediaType != "text/event-stream" || parameter(parameters, "subscriptionSpec") != "" {
+		return nil, wire.Whole
+	}
+	format, known := formatOf(parameter(parameters, "incrementalSpec"))
+	switch since := parameter(parameters, "deferSpec"); {
+	case !known || since != "" && since != "20220824":
+		return nil, wire.Whole
+	case mediaType == "text/event-stream":
+		return eventStream, format
+	case format == wire.PartsV02:
+		return multipartV02, format
+	}
+	return multipart2022, format
+}
+
+func formatOf(incrementalSpec string) (_ wire.Parts, known bool) {
+	if incrementalSpec == "v0.2" {
+		return wire.PartsV02, true
+	}
+	return wire.Parts2022, incrementalSpec == ""
 }
 
 func acceptsGzip(header http.Header) bool {

@@ -155,15 +155,26 @@ func (k *socket) operate(ctx context.Context, operation *socketOperation, reques
 	defer operation.cancel()
 	c := k.server.begin(ctx, k.header)
 	c.params = request
-	var response []byte
-	refusal := c.prepare(streamLane)
-	if refusal == nil {
-		response, refusal = c.run(nil)
-	}
-	c.end(response, refusal)
-
+	c.allowParts(wire.Parts2022)
 	nextHead := operation.head + `"next","payload":`
 	next := func(response []byte) []byte { return enclose(nextHead, response, "}") }
+
+	var response []byte
+	refusal := c.prepare(streamLane)
+	if inParts, ok := c.operation.(wire.Parter); ok {
+		refusal = c.runInParts(inParts, func(part []byte) error {
+			err := k.out.awaitRoom(ctx, k.server.options.timing.stall)
+			if err == nil {
+				k.out.post(next(part))
+			}
+			return err
+		})
+	} else {
+		if refusal == nil {
+			response, refusal = c.run(nil)
+		}
+		c.end(response, refusal)
+	}
 	if refusal == nil && c.isSubscription() {
 		k.markStreaming(operation)
 		refusal = c.stream(ctx, k.out, next)

@@ -11,9 +11,10 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
 	"github.com/rungraph/rungraph/internal/kernel/memory"
 	"github.com/rungraph/rungraph/internal/kernel/wire"
-	"github.com/vektah/gqlparser/v2/gqlerror"
 )
 
 // smallBody is the most that a request may hold in memory while it waits for its turn.
@@ -31,6 +32,10 @@ func (s *Server) serveRequest(w http.ResponseWriter, r *http.Request) {
 	c := s.begin(r.Context(), r.Header)
 	var response []byte
 	refusal := c.receive(w, r, accept, buffer)
+	if operation, ok := c.operation.(wire.Parter); ok && refusal == nil {
+		s.serveParts(w, accept.parts, c, operation)
+		return
+	}
 	if refusal == nil {
 		response, refusal = c.run((*buffer)[:0])
 	}
@@ -48,7 +53,7 @@ func (s *Server) serveRequest(w http.ResponseWriter, r *http.Request) {
 	case accept.json:
 		s.respond(w, r, accept, http.StatusOK, response)
 	default:
-		accept.stream.writeSingle(w, response)
+		accept.single().writeSingle(w, response)
 	}
 }
 
@@ -59,13 +64,13 @@ func (c *call) receive(w http.ResponseWriter, r *http.Request, accept accept, bu
 			return refusal
 		}
 	}
-	if !accept.json && accept.stream == nil {
+	if !accept.json && accept.single() == nil {
 		return wire.Refuse(http.StatusNotAcceptable, wire.CodeBadRequest,
 			"the Accept header must allow application/graphql-response+json or application/json")
 	}
 	// Some clients offer to take an event stream with every query, so that alone says nothing.
 	lane := requestLane
-	if !accept.json || accept.stream == multipart {
+	if !accept.json && accept.stream != nil || accept.stream == multipart {
 		lane = streamLane
 	}
 
@@ -77,6 +82,7 @@ func (c *call) receive(w http.ResponseWriter, r *http.Request, accept accept, bu
 	if refusal != nil {
 		return refusal
 	}
+	c.allowParts(accept.format)
 	if refusal := c.prepare(lane); refusal != nil {
 		return refusal
 	}

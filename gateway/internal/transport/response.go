@@ -90,9 +90,9 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request, accept accept, 
 
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, accept accept, refusal *wire.Refusal) {
 	status := refusal.Status
-	if (status == 0 || status == http.StatusOK) && !accept.json && accept.stream != nil {
+	if (status == 0 || status == http.StatusOK) && !accept.json && accept.single() != nil {
 		// Clients of a stream read no body of another type, so they are told inside one.
-		accept.stream.writeSingle(w, errorResponse(refusal))
+		accept.single().writeSingle(w, errorResponse(refusal))
 		return
 	}
 	switch status {

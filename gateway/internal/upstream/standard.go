@@ -24,6 +24,9 @@ const (
 	maxHeadBytes = 64 << 10
 )
 
+// silence is how long an HTTP/2 connection may say nothing before it is pinged, and how long it then has to answer.
+var silence = 5 * time.Second
+
 var dialer = net.Dialer{Timeout: 5 * time.Second}
 
 func newStandardClient() *http.Client {
@@ -34,6 +37,7 @@ func newStandardClient() *http.Client {
 			Proxy:                  http.ProxyFromEnvironment,
 			DialContext:            dialer.DialContext,
 			ForceAttemptHTTP2:      true,
+			HTTP2:                  &http.HTTP2Config{SendPingTimeout: silence, PingTimeout: silence},
 			TLSHandshakeTimeout:    10 * time.Second,
 			MaxIdleConnsPerHost:    maxFetches,
 			MaxResponseHeaderBytes: maxHeadBytes,

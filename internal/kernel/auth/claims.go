@@ -75,6 +75,9 @@ func (i Issuer) identify(payload []byte, now time.Time) (*wire.Identity, error) 
 		Tenant: tenant, Subject: registered.Subject, Roles: roles, Scopes: scopes, Expires: registered.Expiry.Time(),
 		Service: i.URL == string(ServiceTokens),
 	}
+	if err := json.Unmarshal(payload, &identity.Claims); err != nil {
+		return nil, errors.New("one of the token's claims is a number that is too large")
+	}
 	if i.URL == string(RunTokens) && json.Unmarshal(all["run"], &identity.Run) != nil {
 		return nil, errors.New("the token names no run (claim run)")
 	}

@@ -1,6 +1,11 @@
 package limits
 
 import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/validator"
@@ -55,12 +60,28 @@ func apply(all *rules.Rules, schema *ast.Schema, document *ast.QueryDocument) (e
 		}
 	}()
 	capped := rules.NewRules()
+	var typenames []*ast.FieldDefinition
+	capped.AddRule("~ runs last", func(events *validator.Events, _ validator.AddErrFunc) {
+		events.OnField(func(_ *validator.Walker, field *ast.Field) {
+			if field.Name == "__typename" {
+				field.Definition.Type, typenames = typenameMark, append(typenames, field.Definition)
+			}
+		})
+	})
+	defer func() {
+		for _, definition := range typenames {
+			definition.Type = ast.NonNullNamedType("String", nil)
+		}
+	}()
 	for name, rule := range all.GetInner() {
 		capped.AddRule(name, func(events *validator.Events, _ validator.AddErrFunc) {
 			rule(events, func(options ...validator.ErrorOption) {
 				err := &gqlerror.Error{Rule: name}
 				for _, option := range options {
 					option(err)
+				}
+				if onlyTypenamesConflict(err) {
+					return
 				}
 				if errs = append(errs, withCode(err, wire.CodeValidationFailed)); len(errs) == maxValidationErrors {
 					panic(full{})
@@ -70,4 +91,20 @@ func apply(all *rules.Rules, schema *ast.Schema, document *ast.QueryDocument) (e
 	}
 	_ = validator.ValidateWithRules(schema, document, capped)
 	return errs
+}
+
+// graphql-js never finds that the type of __typename conflicts with another field's. gqlparser can, and has no
+// setting for it, so during validation __typename has a type by which those conflicts are known.
+var typenameMark = ast.NonNullNamedType("__DirectiveLocation", nil)
+
+var conflictReason = regexp.MustCompile(`are different fields|have differing arguments|conflicting types "[^"]*" and "[^"]*"`)
+
+func onlyTypenamesConflict(err *gqlerror.Error) bool {
+	if err.Rule != rules.OverlappingFieldsCanBeMergedRule.Name {
+		return false
+	}
+	reasons := conflictReason.FindAllString(err.Message, -1)
+	return len(reasons) > 0 && !slices.ContainsFunc(reasons, func(reason string) bool {
+		return !strings.Contains(reason, strconv.Quote(typenameMark.String()))
+	})
 }

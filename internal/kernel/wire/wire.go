@@ -22,6 +22,25 @@ type Request struct {
 	Header http.Header
 	// Identity is nil when the transport authenticated nobody.
 	Identity *Identity
+	// Parts is the format in which the client takes deferred fragments. Unless it is Whole, an
+	// Operation that is a Parter must be run as one.
+	Parts Parts
+}
+
+// Parts is a format of incremental delivery.
+type Parts uint8
+
+// The formats: none, deferSpec=20220824 and incrementalSpec=v0.2.
+const (
+	Whole Parts = iota
+	Parts2022
+	PartsV02
+)
+
+// Parter is an Operation with deferred fragments.
+type Parter interface {
+	// ExecuteInParts calls emit with each JSON part, which is valid only during the call, and returns emit's error.
+	ExecuteInParts(ctx context.Context, emit func(part []byte) error) error
 }
 
 // Identity is what a verified token says of its bearer.
@@ -31,6 +50,8 @@ type Identity struct {
 	Roles   []string
 	Scopes  []string
 	Expires time.Time
+	// Claims holds all of the token's, as encoding/json reads them.
+	Claims map[string]any
 	// Run is the GUID of the run that the token is confined to, or empty. Projects, unless it is nil, confines it to those.
 	Run      string
 	Projects []string
