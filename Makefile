@@ -19,7 +19,7 @@ test-postgres:
 	go test $(ON_POSTGRES)
 
 # Needs Node 20 and Chromium.
-test-web: build web/node_modules
+test-web: build web/node_modules internal/e2e/node/node_modules
 	cd web && npm test && RUNGRAPH_BINARY=$(CURDIR)/rungraph npm run e2e
 
 # Where goroutines share the most. RACED=./... takes everything. Needs a C compiler.

@@ -122,6 +122,7 @@ func DefaultConfig() Config {
 			BreakerCooldown: 500 * time.Millisecond,
 		},
 		PersistedQueries: PersistedQueries{Enabled: true, CacheBytes: 16 << 20},
+		Cost:             Cost{ListSize: 10},
 		Compression:      true,
 		Introspection:    true,
 		ExposePlans:      true,

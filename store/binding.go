@@ -32,6 +32,8 @@ type binding struct {
 	service string
 	schema  *ddl.Schema
 	config  Config
+	// adopted is the zero value unless the specified tables were adopted.
+	adopted Mapping
 	form    batchForm
 
 	// builder makes statements, and is never connected.
@@ -69,8 +71,10 @@ func (b *binding) AppendTime(text []byte, t time.Time) []byte {
 	return b.AppendString(text, instant)
 }
 
-func (b *binding) tableName(name string) string {
-	if b.name == ddl.SQLServer {
+func (b *binding) tableName(name string) string { return qualified(b.name, name) }
+
+func qualified(dialect ddl.Dialect, name string) string {
+	if dialect == ddl.SQLServer {
 		return `"dbo".` + quote(name)
 	}
 	return quote(name)
@@ -126,7 +130,7 @@ func (b *binding) OnTable(model *schema.Table) {
 			panic(fmt.Sprintf("store: %s.%s must name a column of %s, be a pointer exactly if that is nullable, and have no default",
 				model.TypeName, field.GoName, name))
 		}
-		b.bindValues(c)
+		b.bindValues(t, c)
 		t.columns = append(t.columns, c)
 		t.byName[c.Name] = c
 	}

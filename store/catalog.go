@@ -9,7 +9,7 @@ import (
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
-// catalogQueries list (table, column, type, nullable) and (table, index, column), each in order.
+// catalogQueries list (table, column, type, nullable, has a default) and (table, index, column), each in order.
 // A term of an index that is an expression has an empty column.
 var catalogQueries = map[ddl.Dialect]struct{ columns, indexes string }{
 	ddl.SQLServer: {
@@ -18,7 +18,10 @@ var catalogQueries = map[ddl.Dialect]struct{ columns, indexes string }{
 			WHEN "CHARACTER_MAXIMUM_LENGTH" = -1 THEN CONCAT("DATA_TYPE", '(max)')
 			WHEN "DATA_TYPE" LIKE '%char' THEN CONCAT("DATA_TYPE", '(', "CHARACTER_MAXIMUM_LENGTH", ')')
 			WHEN "DATA_TYPE" IN ('decimal', 'numeric') THEN CONCAT("DATA_TYPE", '(', "NUMERIC_PRECISION", ',', "NUMERIC_SCALE", ')')
-			ELSE "DATA_TYPE" END, CASE WHEN "IS_NULLABLE" = 'YES' THEN 1 ELSE 0 END
+			ELSE "DATA_TYPE" END, CASE WHEN "IS_NULLABLE" = 'YES' THEN 1 ELSE 0 END,
+				CASE WHEN "COLUMN_DEFAULT" IS NOT NULL OR "DATA_TYPE" = 'timestamp' OR EXISTS (SELECT 1 FROM "sys"."columns" AS "c"
+					WHERE "c"."object_id" = OBJECT_ID(CONCAT('dbo.', QUOTENAME("TABLE_NAME"))) AND "c"."name" = "COLUMN_NAME"
+					AND ("c"."is_identity" = 1 OR "c"."is_computed" = 1)) THEN 1 ELSE 0 END
 			FROM "INFORMATION_SCHEMA"."COLUMNS" WHERE "TABLE_SCHEMA" = 'dbo' ORDER BY "TABLE_NAME", "ORDINAL_POSITION"`,
 		indexes: `SELECT "t"."name", "i"."name", "c"."name" FROM "sys"."tables" AS "t"
 			JOIN "sys"."indexes" AS "i" ON "i"."object_id" = "t"."object_id"
@@ -28,7 +31,7 @@ var catalogQueries = map[ddl.Dialect]struct{ columns, indexes string }{
 			ORDER BY "t"."name", "i"."name", "k"."key_ordinal"`,
 	},
 	ddl.Postgres: {
-		columns: `SELECT t.relname, a.attname, format_type(a.atttypid, a.atttypmod), NOT a.attnotnull
+		columns: `SELECT t.relname, a.attname, format_type(a.atttypid, a.atttypmod), NOT a.attnotnull, a.atthasdef OR a.attidentity <> ''
 			FROM pg_class t JOIN pg_attribute a ON a.attrelid = t.oid
 			WHERE t.relkind IN ('r', 'p', 'v', 'm', 'f') AND pg_table_is_visible(t.oid) AND a.attnum > 0 AND NOT a.attisdropped
 			ORDER BY t.relname, a.attnum`,
@@ -39,7 +42,7 @@ var catalogQueries = map[ddl.Dialect]struct{ columns, indexes string }{
 			WHERE pg_table_is_visible(t.oid) AND i.indisvalid AND k.place <= i.indnkeyatts ORDER BY t.relname, n.relname, k.place`,
 	},
 	ddl.SQLite: {
-		columns: `SELECT t.name, c.name, c.type, NOT (c."notnull" OR c.pk) FROM sqlite_schema t, pragma_table_info(t.name) c
+		columns: `SELECT t.name, c.name, c.type, NOT (c."notnull" OR c.pk), c.dflt_value IS NOT NULL FROM sqlite_schema t, pragma_table_info(t.name) c
 			WHERE t.type IN ('table', 'view') ORDER BY t.name, c.cid`,
 		indexes: `SELECT t.name, i.name, coalesce(c.name, '') FROM sqlite_schema t, pragma_index_list(t.name) i, pragma_index_info(i.name) c
 			WHERE t.type = 'table' ORDER BY t.name, i.name, c.seqno`,
@@ -64,8 +67,8 @@ type catalogTable struct {
 }
 
 type catalogColumn struct {
-	name, declared string
-	nullable       bool
+	name, declared   string
+	nullable, filled bool
 }
 
 func (db *DB) readCatalog(ctx context.Context) (*catalog, error) {
@@ -77,7 +80,7 @@ func (db *DB) readCatalog(ctx context.Context) (*catalog, error) {
 	err := eachRow(ctx, db.database.readers, queries.columns, nil, func(rows *sql.Rows) error {
 		var table string
 		var column catalogColumn
-		if err := rows.Scan(&table, &column.name, &column.declared, &column.nullable); err != nil {
+		if err := rows.Scan(&table, &column.name, &column.declared, &column.nullable, &column.filled); err != nil {
 			return err
 		}
 		if len(c.tables) == 0 || c.tables[len(c.tables)-1].name != table {

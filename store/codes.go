@@ -20,7 +20,8 @@ type Codes map[string]map[string]string
 type enumCodes struct {
 	enum    string
 	members map[any]string
-	codes   map[string][]any
+	// codes begins with the one that is written.
+	codes map[string][]any
 	// all lists every mapped code, in order.
 	all []any
 	// folds is set where the database compares text without regard to case or trailing spaces.
@@ -33,17 +34,21 @@ func ownCodes(enum graph.Enum, text bool) map[string]string {
 	for i, member := range enum.Members() {
 		code := strconv.Itoa(i + 1)
 		if text {
-			code = ""
-			for word := range strings.SplitSeq(member, "_") {
-				code += word[:1] + strings.ToLower(word[1:])
-			}
+			code = pascalCase(member)
 		}
 		codes[code] = member
 	}
 	return codes
 }
 
-func (b *binding) enumCodes(c *column, enum graph.Enum) *enumCodes {
+func pascalCase(member string) (code string) {
+	for word := range strings.SplitSeq(member, "_") {
+		code += word[:1] + strings.ToLower(word[1:])
+	}
+	return code
+}
+
+func (b *binding) enumCodes(t *table, c *column, enum graph.Enum) *enumCodes {
 	e := &enumCodes{
 		enum:    c.field.IndirectType.Name(),
 		members: map[any]string{},
@@ -51,7 +56,9 @@ func (b *binding) enumCodes(c *column, enum graph.Enum) *enumCodes {
 		folds:   b.name == ddl.SQLServer,
 	}
 	mapping := b.config.Codes[e.enum]
-	if b.config.Codes == nil {
+	if adopted := b.adopted.Codes[e.enum]; adopted != nil && t.Specified() {
+		mapping = adopted
+	} else if b.config.Codes == nil {
 		mapping = ownCodes(enum, c.Type == ddl.Text)
 	}
 	for _, written := range slices.Sorted(maps.Keys(mapping)) {
@@ -66,6 +73,9 @@ func (b *binding) enumCodes(c *column, enum graph.Enum) *enumCodes {
 		if member := mapping[written]; slices.Contains(enum.Members(), member) {
 			e.members[code] = member
 			e.codes[member] = append(e.codes[member], code)
+			if written == b.adopted.Written[e.enum][member] {
+				slices.Reverse(e.codes[member])
+			}
 			e.all = append(e.all, code)
 		}
 	}

@@ -13,18 +13,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	mssql "github.com/microsoft/go-mssqldb"
-	"github.com/microsoft/go-mssqldb/msdsn"
 
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
 
 const connectTimeout = 10 * time.Second
 
-var (
-	dotNetServer = regexp.MustCompile(`(?i)(^|;)\s*(server|data source|address|addr|network address)\s*=`)
-	dotNetQuoted = regexp.MustCompile(`(^|;)[^=;]+=\s*("([^"]|"")*"|'([^']|'')*')`)
-)
+var dotNetServer = regexp.MustCompile(`(?i)(^|;)\s*(server|data source|address|addr|network address)\s*=`)
 
 // connect sets the dialect and the pools. Its errors never repeat the URL, which holds a password.
 func (d *Database) connect() (err error) {
@@ -39,10 +34,10 @@ func (d *Database) connect() (err error) {
 		d.readers, err = connectPostgres(scheme + ":" + rest)
 	case scheme == "sqlserver":
 		d.dialect = ddl.SQLServer
-		d.readers, err = connectSQLServer(scheme + ":" + rest)
+		err = d.connectSQLServer(scheme + ":" + rest)
 	case dotNetServer.MatchString(address):
 		d.dialect = ddl.SQLServer
-		d.readers, err = connectSQLServer(address)
+		err = d.connectSQLServer(address)
 	default:
 		err = errors.New("a database is postgres://…, sqlserver://…, sqlite:PATH or a .NET connection string (Server=…;Database=…)")
 	}
@@ -94,40 +89,4 @@ func connectPostgres(address string) (*sql.DB, error) {
 		config.ConnectTimeout = connectTimeout
 	}
 	return stdlib.OpenDB(*config), nil
-}
-
-func connectSQLServer(address string) (*sql.DB, error) {
-	config, err := sqlServerConfig(address)
-	if err != nil {
-		return nil, err
-	}
-	return sql.OpenDB(mssql.NewConnectorConfig(config)), nil
-}
-
-func sqlServerConfig(address string) (msdsn.Config, error) {
-	if _, err := url.Parse(address); err != nil && strings.HasPrefix(address, "sqlserver:") {
-		return msdsn.Config{}, errors.New("the SQL Server URL is malformed; percent-encode any punctuation in its password")
-	}
-	if !strings.HasPrefix(address, "sqlserver:") {
-		address = dotNetQuoted.ReplaceAllStringFunc(address, inDoubleQuotes)
-	}
-	config, err := msdsn.Parse(address)
-	if err != nil {
-		return config, fmt.Errorf("the SQL Server connection string: %w", err)
-	}
-	if method := config.Parameters["authentication"] + config.Parameters["fedauth"]; strings.HasPrefix(strings.ToLower(method), "active") {
-		return config, errors.New("signing in to SQL Server through Microsoft Entra ID is not supported; use a SQL login")
-	}
-	// Without this, GUIDs are read with their first eight bytes swapped, and no error.
-	config.Encoding.GuidConversion = true
-	return config, nil
-}
-
-// inDoubleQuotes rewrites a .NET setting whose value is in single quotes, which the driver cannot read.
-func inDoubleQuotes(setting string) string {
-	key, value, _ := strings.Cut(setting, "=")
-	if value = strings.TrimSpace(value); value[0] != '\'' {
-		return setting
-	}
-	return key + `="` + strings.NewReplacer("''", "'", `"`, `""`).Replace(value[1:len(value)-1]) + `"`
 }

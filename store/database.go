@@ -55,6 +55,11 @@ type Database struct {
 	writing *turns
 	// group is SQLite's open transaction, or nil. It belongs to whoever has the turn.
 	group *group
+
+	failovers atomic.Int64
+	warnings  []string
+	// adopted holds the codes that adoptions have stored, by service.
+	adopted map[string]Mapping
 }
 
 // Open prepares a pool. It makes no connection and changes nothing; see Ping and DB.Migrate.
@@ -81,6 +86,9 @@ func Open(config Config) (*Database, error) {
 
 // Ping checks that the database answers.
 func (d *Database) Ping(ctx context.Context) error { return nameFullDisk(d.readers.PingContext(ctx)) }
+
+// Warnings says where the settings may not mean what was intended.
+func (d *Database) Warnings() []string { return d.warnings }
 
 // Stats describes the pool.
 func (d *Database) Stats() sql.DBStats { return d.readers.Stats() }
@@ -110,6 +118,7 @@ func (d *Database) Service(name string) (*DB, error) {
 		return nil, fmt.Errorf("there is no service %q", name)
 	}
 	db := &DB{database: d, service: name, binding: newBinding(d.dialect, name, schemas[name], d.config)}
+	db.binding.adopted = d.adopted[name]
 	if d.config.ObserveAsSQLServer != nil {
 		for _, form := range []batchForm{formLone, formSeveral} {
 			shadow := newBinding(ddl.SQLServer, name, schemas[name], d.config)

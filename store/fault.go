@@ -93,7 +93,11 @@ var sqlServerFaults = map[int32]fault{
 	1205: faultContended, 3960: faultContended,
 	1101: faultDiskFull, 1105: faultDiskFull, 9002: faultDiskFull,
 	4060: faultUnreachable, 6005: faultUnreachable,
-	40197: faultDisconnected, 40501: faultUnreachable, 40613: faultUnreachable, // Azure SQL is failing over, or busy
+	// Azure SQL is failing over. What was the primary may keep its connections, and refuse their writes with 3906.
+	3906: faultDisconnected, 4221: faultDisconnected, 40197: faultDisconnected, 40613: faultDisconnected,
+	// It is at a limit of its resources.
+	10928: faultUnreachable, 10929: faultUnreachable, 40501: faultUnreachable,
+	49918: faultUnreachable, 49919: faultUnreachable, 49920: faultUnreachable,
 }
 
 func sqliteFault(code int) fault {

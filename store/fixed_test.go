@@ -20,7 +20,7 @@ func TestTheFixedSQLServerStatements(t *testing.T) {
 	migrating, reading := migrationDialects[ddl.SQLServer], catalogQueries[ddl.SQLServer]
 	statements := []string{
 		migrating.lock, appLockMode, migrating.tables, migrating.createRecord, db.recordQuery(), db.recordInsert(1),
-		reading.columns, reading.indexes,
+		reading.columns, reading.indexes, keyQueries[ddl.SQLServer], createCodes(ddl.SQLServer),
 	}
 	for _, statement := range statements {
 		if err := tsql.Check(statement); err != nil {

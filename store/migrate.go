@@ -51,21 +51,29 @@ func (db *DB) Pending(ctx context.Context, to int) (statements []string, err err
 
 // Migrate runs the Pending statements in one transaction, so a failure or a kill leaves nothing
 // half done and no lock. Any number of processes may call it at once.
-func (db *DB) Migrate(ctx context.Context, to int) (err error) {
-	defer func() { err = nameFullDisk(err) }()
+func (db *DB) Migrate(ctx context.Context, to int) error {
 	if db.Attached() {
 		return ErrReadOnly
 	}
 	statements, err := db.Pending(ctx, to)
 	if err != nil {
-		return err
+		return nameFullDisk(err)
 	}
-	conn, err := db.database.writers.Conn(ctx)
+	if len(statements) == 0 {
+		return db.database.alter(ctx, db.service, nil)
+	}
+	return db.database.alter(ctx, db.service, func(tx *sql.Tx) ([]string, error) { return db.pending(ctx, tx, to) })
+}
+
+// alter runs the statements that script returns under the migration lock. With no script, it only readies a SQLite file.
+func (d *Database) alter(ctx context.Context, services string, script func(*sql.Tx) ([]string, error)) (err error) {
+	defer func() { err = nameFullDisk(err) }()
+	conn, err := d.writers.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.Close() }() // only returns it to the pool
-	if db.database.dialect == ddl.SQLite {
+	if d.dialect == ddl.SQLite {
 		if err := enableWAL(ctx, conn); err != nil {
 			return err
 		}
@@ -75,17 +83,18 @@ func (db *DB) Migrate(ctx context.Context, to int) (err error) {
 		}
 		defer func() { _, _ = conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA foreign_keys = ON") }()
 	}
-	if len(statements) == 0 {
+	if script == nil {
 		return nil
 	}
-	return migrating(ctx, conn, db.database.dialect, func(tx *sql.Tx) error {
-		if statements, err = db.pending(ctx, tx, to); err != nil {
+	return migrating(ctx, conn, d.dialect, func(tx *sql.Tx) error {
+		statements, err := script(tx)
+		if err != nil {
 			return err
 		}
 		for _, statement := range statements {
 			if _, err := tx.ExecContext(ctx, statement); err != nil {
 				first, _, _ := strings.Cut(statement, "\n")
-				return fmt.Errorf("migrating %s, which is left as it was: %s: %w", db.service, first, err)
+				return fmt.Errorf("migrating %s, which is left as it was: %.200s: %w", services, first, err)
 			}
 		}
 		return nil
@@ -155,6 +164,9 @@ func (db *DB) pending(ctx context.Context, tx *sql.Tx, to int) ([]string, error)
 	}
 	var statements []string
 	if !tables[strings.ToLower(recordTable)] {
+		if err := db.database.refuseSystem(ctx, tx); err != nil {
+			return nil, err
+		}
 		statements = append(statements, migrationDialects[db.database.dialect].createRecord)
 	}
 	for _, migration := range all[at:min(to, len(all))] {
@@ -173,15 +185,11 @@ func (db *DB) recordQuery() string {
 }
 
 // readRecord returns the database's tables, in lower case, and each service's version.
-func (db *DB) readRecord(ctx context.Context, tx *sql.Tx) (tables map[string]bool, versions map[string]int, err error) {
-	tables, versions = map[string]bool{}, map[string]int{}
+func (db *DB) readRecord(ctx context.Context, tx connection) (tables map[string]bool, versions map[string]int, err error) {
+	versions = map[string]int{}
 	var name string
 	var version int
-	err = eachRow(ctx, tx, migrationDialects[db.database.dialect].tables, nil, func(rows *sql.Rows) error {
-		err := rows.Scan(&name)
-		tables[strings.ToLower(name)] = true
-		return err
-	})
+	tables, err = db.database.tableNames(ctx, tx)
 	if err != nil || !tables[strings.ToLower(recordTable)] {
 		return tables, versions, err
 	}
@@ -191,6 +199,31 @@ func (db *DB) readRecord(ctx context.Context, tx *sql.Tx) (tables map[string]boo
 		return err
 	})
 	return tables, versions, err
+}
+
+func (d *Database) tableNames(ctx context.Context, conn connection) (map[string]bool, error) {
+	tables := map[string]bool{}
+	return tables, eachRow(ctx, conn, migrationDialects[d.dialect].tables, nil, func(rows *sql.Rows) error {
+		var name string
+		err := rows.Scan(&name)
+		tables[strings.ToLower(name)] = true
+		return err
+	})
+}
+
+// refuseSystem keeps our tables out of SQL Server's own databases, where a login lands when it names none.
+func (d *Database) refuseSystem(ctx context.Context, tx *sql.Tx) error {
+	if d.dialect != ddl.SQLServer {
+		return nil
+	}
+	var name string
+	if err := tx.QueryRowContext(ctx, "SELECT DB_NAME()").Scan(&name); err != nil {
+		return err
+	}
+	if slices.Contains([]string{"master", "model", "msdb", "tempdb"}, strings.ToLower(name)) {
+		return fmt.Errorf("%s is a system database, so nothing was changed; name yours with ?database=NAME in a URL, whose path is an instance, or with Database=NAME", name)
+	}
+	return nil
 }
 
 // refuseForeign looks at every service's tables, so that no service writes to a database in which
@@ -204,7 +237,7 @@ func refuseForeign(tables map[string]bool, versions map[string]int) error {
 		for _, table := range schemas[service].Tables {
 			if versions[service] == 0 && table.Specified() && tables[strings.ToLower(table.Name)] {
 				return fmt.Errorf("the database has the table %s, which rungraph did not create, so nothing was changed; "+
-					"to read another application's database, use --attach", table.Name)
+					"to read another application's database, use --attach, and to take it over, `rungraph migrate --adopt`", table.Name)
 			}
 		}
 	}

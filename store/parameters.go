@@ -21,7 +21,7 @@ const (
 // that differ only in those are then parsed and planned once, which costs more than running them.
 func parameterize(dialect ddl.Dialect, statement string) (string, []any) {
 	if dialect == ddl.SQLServer {
-		return liftStrings(statement)
+		return declared(liftStrings(statement))
 	}
 	var shape strings.Builder
 	var args []any

@@ -29,6 +29,7 @@ func (d *Database) begin(ctx context.Context) (*transaction, error) {
 	}
 	tx, err := conn.BeginTx(lifetime, nil)
 	if err != nil {
+		d.noteFailover(err)
 		_ = conn.Close() // only returns it to the pool
 		return nil, explain(ctx, "begin", err)
 	}

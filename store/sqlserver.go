@@ -6,8 +6,11 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
+
+	"github.com/uptrace/bun"
 
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
 )
@@ -34,19 +37,55 @@ func (c clauses) sqlServerComparand(column *column, value any) string {
 	case ddl.RowVersion: // a number above 2^31 is a decimal, to which the column cannot be converted
 		return fmt.Sprintf("0x%016X", value)
 	}
+	if v := reflect.ValueOf(value); v.CanInt() && (column.codes != nil || v.Int() == 0) {
+		return c.literal(value) // where the planner and a filtered index can see it
+	}
 	return c.literal(c.storable(value))
+}
+
+// sqlServerNumber writes a number or a bit as a string that is cast, so that it becomes a parameter.
+func sqlServerNumber(v reflect.Value) (_ bun.Safe, ok bool) {
+	switch {
+	case v.CanInt():
+		return bun.Safe("CAST(N'" + strconv.FormatInt(v.Int(), 10) + "' AS bigint)"), true
+	case v.CanFloat():
+		return bun.Safe("CAST(N'" + strconv.FormatFloat(v.Float(), 'e', -1, 64) + "' AS float)"), true
+	case v.Kind() == reflect.Bool && v.Bool():
+		return "CAST(N'1' AS bit)", true
+	case v.Kind() == reflect.Bool:
+		return "CAST(N'0' AS bit)", true
+	}
+	return "", false
+}
+
+// declared calls sp_executesql with declarations that do not depend on the values. The driver would declare each
+// string at its own length, and SQL Server keeps a plan for each set of declarations.
+func declared(text string, values []any) (string, []any) {
+	if len(values) == 0 {
+		return text, nil
+	}
+	declarations, args := make([]string, len(values)), make([]any, 2, 2+len(values))
+	for i, value := range values {
+		name, size := "p"+strconv.Itoa(i+1), "4000"
+		if len(value.(string)) > 4000 {
+			size = "max"
+		}
+		declarations[i], args = "@"+name+" nvarchar("+size+")", append(args, sql.Named(name, value))
+	}
+	args[0], args[1] = text, strings.Join(declarations, ",")
+	return "sp_executesql", args
 }
 
 // maxLifted is how many strings become parameters in any case. SQL Server takes 2,100.
 const maxLifted = 2000
 
-// liftStrings turns the N'…' literals of a SQL Server statement into parameters, one for each
-// distinct string. T-SQL drops a backslash and newline from a literal, and compiles a new plan for
+// liftStrings turns the N'…' literals of a SQL Server statement into parameters. Equal strings
+// share one only if there would be too many otherwise. T-SQL drops a backslash and newline from a literal, and compiles a new plan for
 // each distinct text.
 func liftStrings(text string) (string, []any) {
 	var lifted strings.Builder
 	var args []any
-	numbers := map[string]int{}
+	numbers, share := map[string]int{}, strings.Count(text, "N'") > maxLifted
 	for {
 		start := strings.IndexByte(text, '\'')
 		if start < 0 {
@@ -55,7 +94,7 @@ func liftStrings(text string) (string, []any) {
 		end := literalEnd(text, start)
 		before, isValue := strings.CutSuffix(text[:start], "N")
 		content := text[start+1 : end]
-		if isValue && numbers[content] == 0 && (len(args) < maxLifted || continuesLine(content)) {
+		if isValue && (numbers[content] == 0 || !share) && (len(args) < maxLifted || continuesLine(content)) {
 			args = append(args, strings.ReplaceAll(content, "''", "'"))
 			numbers[content] = len(args)
 		}

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/microsoft/go-mssqldb/msdsn"
 )
 
 func TestStringsBecomeParameters(t *testing.T) {
@@ -36,9 +38,10 @@ func TestConnectionStringsAsDotNetWritesThem(t *testing.T) {
 		`Data Source=db.example,1433;Database=runs;UID=app;PWD='p;w';Trust Server Certificate=True;Encrypt=Mandatory`,
 		` server = db.example,1433 ; database = runs ; user id = app ; password = "p;w" `,
 	} {
-		config, err := sqlServerConfig(strings.TrimSpace(address))
-		got := []any{config.Host, config.Port, config.Database, config.User, config.Password, config.Encoding.GuidConversion}
-		if diff := cmp.Diff([]any{"db.example", uint64(1433), "runs", "app", "p;w", true}, got); diff != "" || err != nil {
+		settings, err := readSQLServerSettings(strings.TrimSpace(address))
+		config, _ := msdsn.Parse(settings.dsn)
+		got := []any{config.ConnTimeout, config.Host, config.Port, config.Database, config.User, config.Password, config.Encoding.GuidConversion}
+		if diff := cmp.Diff([]any{time.Duration(0), "db.example", uint64(1433), "runs", "app", "p;w", true}, got); diff != "" || err != nil {
 			t.Errorf("%s: error %v\n%s", address, err, diff)
 		}
 	}
@@ -48,6 +51,26 @@ func TestABadURLDoesNotShowItsPassword(t *testing.T) {
 	for _, address := range []string{"postgres://u:hunter2#@h:x/db", "postgres://u:hunter2@h/db?sslmode=maybe", "sqlserver://u:hunter2%@h", "mysql://u:hunter2@h", "Server=h;Password=hunter2;Encrypt=maybe"} {
 		if _, err := Open(Config{URL: address}); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v", address, err)
+		}
+	}
+}
+
+func TestSettingsThatMayMislead(t *testing.T) {
+	for address, want := range map[string]string{
+		"Server=h;Database=runs;User ID=app":                             "Encrypt is not set",
+		"Server=h;Database=runs;User ID=app;Encrypt=false":               "",
+		"Server=h;Database=runs;Authentication=Active Directory Default": "",
+		"sqlserver://app@h/runs?encrypt=true":                            "write ?database=runs",
+		"Server=h;Database=runs;Integrated Security=true":                "Integrated Security",
+		"Server=h;Database=runs;Trusted_Connection=yes":                  "Integrated Security",
+	} {
+		settings, err := readSQLServerSettings(address)
+		got := strings.Join(settings.warnings, "")
+		if err != nil {
+			got = err.Error()
+		}
+		if (got == "") != (want == "") || !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", address, got, want)
 		}
 	}
 }

@@ -110,7 +110,7 @@ func query[R any](ctx context.Context, s Scope, table string, write statement, s
 				results = append(results, result)
 				return err
 			})
-			if s.tx != nil || tries == 0 || !s.db.database.worthRereading(faultOf(err)) {
+			if s.db.database.noteFailover(err); s.tx != nil || tries == 0 || !s.db.database.worthRereading(faultOf(err)) {
 				return err
 			}
 		}
@@ -170,6 +170,7 @@ func (s Scope) sendWrite(ctx context.Context, table string, write statement, run
 	}
 	s.tx.wrote = true
 	if err := s.send(ctx, table, write, run); err != nil {
+		s.db.database.noteFailover(err)
 		return explain(ctx, table, fmt.Errorf("writing: %w", err))
 	}
 	return nil

@@ -109,7 +109,9 @@ func (tx *Tx) run(ctx context.Context, again bool, work func(*Tx) error) error {
 	if err := tx.work(ctx, begun, work); err != nil {
 		return err
 	}
-	return explainCommit(ctx, begun.Commit())
+	err = begun.Commit()
+	d.noteFailover(err)
+	return explainCommit(ctx, err)
 }
 
 // work returns nil if the transaction is fit to be committed.

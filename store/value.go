@@ -15,22 +15,23 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/uptrace/bun/schema"
 
+	"github.com/uptrace/bun"
+
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/kernel/ddl"
-	"github.com/uptrace/bun"
 )
 
 // bindValues sets how a column is read and written, where bun's own way will not do.
-func (b *binding) bindValues(c *column) {
+func (b *binding) bindValues(t *table, c *column) {
 	var read func(dest reflect.Value, src any) error
 	if enum, ok := reflect.Zero(c.field.IndirectType).Interface().(graph.Enum); ok {
-		c.codes = b.enumCodes(c, enum)
+		c.codes = b.enumCodes(t, c, enum)
 		read = func(dest reflect.Value, src any) error {
 			dest.SetString(c.codes.member(src))
 			return nil
 		}
 		c.field.Append = func(gen schema.QueryGen, text []byte, v reflect.Value) []byte {
-			return gen.Append(text, c.codes.codes[reflect.Indirect(v).String()][0])
+			return gen.Append(text, b.storable(c.codes.codes[reflect.Indirect(v).String()][0]))
 		}
 	}
 	switch c.Type {
@@ -38,8 +39,8 @@ func (b *binding) bindValues(c *column) {
 		read = readTime
 	case ddl.RowVersion:
 		read = readRowVersion
-	case ddl.Int, ddl.BigInt, ddl.Float:
-		if c.codes != nil {
+	case ddl.Int, ddl.BigInt, ddl.Float, ddl.Bit:
+		if c.codes != nil || c.Type == ddl.Bit && b.name != ddl.SQLServer {
 			break
 		}
 		c.field.Append = func(gen schema.QueryGen, text []byte, v reflect.Value) []byte {
@@ -159,9 +160,11 @@ func (b *binding) storable(value any) any {
 	switch v := reflect.ValueOf(value); {
 	case value == StampNow:
 		return bun.Safe(clocks[b.name])
-	case v.CanFloat() && b.name == ddl.SQLServer: // with no exponent it is a decimal, of at most 38 digits
-		return bun.Safe(strconv.FormatFloat(v.Float(), 'e', -1, 64))
-	case v.CanInt() && b.name != ddl.SQLServer && v.Int() > largestInline: // as a string it becomes a parameter
+	case b.name == ddl.SQLServer:
+		if number, ok := sqlServerNumber(v); ok {
+			return number
+		}
+	case v.CanInt() && v.Int() > largestInline: // as a string it becomes a parameter
 		return strconv.FormatInt(v.Int(), 10)
 	}
 	return value

@@ -6,7 +6,7 @@ import type { TestProject } from "vitest/node";
 
 declare module "vitest" {
   interface ProvidedContext {
-    programs: { rungraph: string; issuer: string };
+    programs: { rungraph: string };
     scratch: string;
   }
 }
@@ -23,7 +23,6 @@ export default function build(project: TestProject) {
   project.provide("scratch", scratch);
   project.provide("programs", {
     rungraph: given ? resolve(given) : goBuild(".", "rungraph"),
-    issuer: goBuild("./internal/testkit/issuertest/testissuer", "issuer"),
   });
   return () => rmSync(scratch, { recursive: true });
 }

@@ -18,7 +18,7 @@ afterAll(() => Promise.all(started.map((server) => server.stop())));
 // A developer's own settings, such as a database, must not reach the servers under test.
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("RUNGRAPH_")));
 
-/** Starts a program whose first line ends with its URL. It is stopped when the test file ends. */
+/** Starts a program whose first line holds its URL. It is stopped when the test file ends. */
 async function start(program: string, args: string[]): Promise<Server> {
   const child = spawn(program, args, { env });
   let log = "";
@@ -35,13 +35,14 @@ async function start(program: string, args: string[]): Promise<Server> {
   };
   started.push(server);
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exited]);
-  const url = /http:\S+$/.exec(String(line))?.[0];
+  const url = /http:[^\s"]+/.exec(String(line))?.[0];
   if (!url) throw new Error(`${program} ${args.join(" ")} did not start:\n${log}`);
   return Object.assign(server, { url: url.replace(/\/$/, "") });
 }
 
-export function startIssuer(...args: string[]): Promise<Server> {
-  return start(inject("programs").issuer, args);
+/** Starts the npm package oidc-provider. */
+export function startIssuer(): Promise<Server> {
+  return start(process.execPath, ["../internal/e2e/node/issuer.mjs"]);
 }
 
 /** One data directory, with its databases and its key. */

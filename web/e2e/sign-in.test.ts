@@ -64,16 +64,25 @@ test("a token that the server stops accepting ends the session", async () => {
 });
 
 test("an OIDC issuer signs in with PKCE", async () => {
-  const issuer = await startIssuer("-tenant", "initech", "-subject", "oncall-2");
-  const auth = { local_key: false, issuers: [{ url: issuer.url, audience: "rungraph-api", client_id: "dashboard" }] };
+  const issuer = await startIssuer();
+  const directory = {
+    url: issuer.url,
+    audience: "rungraph-api",
+    client_id: "rungraph",
+    subject_claim: "upn",
+    roles_claim: "groups",
+    role_map: { sre: "operator" },
+    tenant_map: { "5f1c0000-0000-4000-8000-000000000000": "initech" },
+  };
+  const auth = { local_key: false, issuers: [directory] };
   const server = await new Installation().start(["serve"], { config: { auth } });
   const page = await openPage(server, { issuer });
 
   await visit(page, "/compute?region=eu-west");
-  const authorization = page.waitForRequest(/\/authorize\?/);
+  const authorization = page.waitForRequest(/\/auth\?/);
   await page.getByRole("button", { name: "Sign in with 127.0.0.1" }).click();
   expect(new URL((await authorization).url()).searchParams.get("code_challenge_method")).toBe("S256");
-  await page.getByRole("button", { name: "initech oncall-2" }).waitFor();
+  await page.getByRole("button", { name: "initech oncall-3" }).waitFor();
   expect(page.url()).toBe(`${server.url}/compute?region=eu-west`);
 });
 

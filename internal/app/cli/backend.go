@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/rungraph/rungraph/internal/kernel/wire"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rungraph/rungraph/internal/kernel/wire"
 
 	"github.com/rungraph/rungraph/internal/app/config"
 	"github.com/rungraph/rungraph/internal/service"
@@ -76,6 +77,15 @@ func (p *program) open(ctx context.Context, services []service.Service, settings
 			}
 			byURL[settings.URL] = &database{Database: pool}
 			b.databases = append(b.databases, byURL[settings.URL])
+			for _, warning := range pool.Warnings() {
+				p.log.WarnContext(ctx, warning, "service", s.Name)
+			}
+			if err = pool.Ping(ctx); err == nil {
+				err = pool.LoadCodes(ctx)
+			}
+			if err != nil {
+				return nil, errors.Join(fmt.Errorf("the database of %s cannot be reached: %w", s.Name, err), b.close())
+			}
 		}
 		d := byURL[settings.URL]
 		opened, err := p.openService(s, d.Database)
@@ -83,9 +93,6 @@ func (p *program) open(ctx context.Context, services []service.Service, settings
 			return nil, errors.Join(err, b.close())
 		}
 		d.services, b.services = append(d.services, opened), append(b.services, opened)
-	}
-	if err := b.ping(ctx); err != nil {
-		return nil, errors.Join(err, b.close())
 	}
 	return b, nil
 }
@@ -183,20 +190,20 @@ func (p *program) openToServe(ctx context.Context, services []service.Service) (
 		return nil, errors.New("--attach needs --enums, since a guess at the codes would misread every state: " +
 			"`rungraph check` prints a file to fill in, and --enums default says that the codes are rungraph's own")
 	case !c.Attach && c.Enums != "":
-		return nil, errors.New("--enums goes only with --attach: rungraph's own databases hold its own codes")
+		return nil, errors.New("--enums goes only with --attach or `migrate --adopt`: a database of rungraph's, adopted or not, knows its codes")
 	case c.Attach && c.Purge.Every > 0:
 		return nil, errors.New("purge.every deletes rows, and --attach never does; remove one of them")
 	}
-	enums, codes, err := p.readEnums()
+	enums, mapping, err := p.readEnums()
 	if err != nil {
 		return nil, err
 	}
-	b, err := p.open(ctx, services, store.Config{Attach: c.Attach, Codes: codes})
+	b, err := p.open(ctx, services, store.Config{Attach: c.Attach, Codes: mapping.Codes})
 	if err != nil {
 		return nil, err
 	}
 	if c.Attach {
-		err = p.warnOfGaps(ctx, b, enums, codes)
+		err = p.warnOfGaps(ctx, b, enums, mapping.Codes)
 	} else {
 		var changed []string
 		if changed, err = b.migrate(ctx, store.Latest); len(changed) > 0 {
@@ -210,17 +217,17 @@ func (p *program) openToServe(ctx context.Context, services []service.Service) (
 }
 
 // readEnums returns every stored enum, and the codes of --enums, which are nil for our own.
-func (p *program) readEnums() ([]store.Enum, store.Codes, error) {
+func (p *program) readEnums() ([]store.Enum, store.Mapping, error) {
 	rows := map[string][]store.Row{}
 	for _, s := range p.services {
 		rows[s.Name] = s.Rows
 	}
 	enums, err := store.Enums(rows)
 	if err != nil || p.config.Enums == "" || strings.EqualFold(p.config.Enums, config.DefaultEnums) {
-		return enums, nil, err
+		return enums, store.Mapping{}, err
 	}
-	codes, err := config.ReadEnums(p.config.Enums, enums)
-	return enums, codes, err
+	mapping, err := config.ReadEnums(p.config.Enums, enums)
+	return enums, mapping, err
 }
 
 // warnOfGaps stops nothing: the tables and enums that are there are still worth serving.

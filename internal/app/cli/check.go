@@ -27,31 +27,21 @@ func (p *program) checkCommand() *cobra.Command {
 }
 
 func (p *program) check(ctx context.Context) (err error) {
-	p.services = slices.DeleteFunc(slices.Clone(p.services), func(s service.Service) bool { return !s.Specified() })
-	if err := p.requireFiles(); err != nil {
-		return err
-	}
-	enums, codes, err := p.readEnums()
+	enums, mapping, err := p.readEnums()
 	if err != nil {
 		return err
 	}
-	b, err := p.open(ctx, p.services, store.Config{Attach: true, Codes: codes})
+	b, err := p.openSpecified(ctx, store.Config{Attach: true, Codes: mapping.Codes})
 	if err != nil {
 		return err
 	}
 	defer b.closeInto(&err)
-
 	var uses []store.CodeUse
 	problems := 0
 	for _, s := range b.services {
-		report, err := s.db.Check(ctx)
+		report, found, err := p.examine(ctx, s)
 		if err != nil {
-			return fmt.Errorf("%s: %w", s.Name, err)
-		}
-		found, err := p.codesInUse(ctx, s)
-		if err != nil {
-			// Such as a table that the role may not read. The other services are still worth a look.
-			report.Problems = append(report.Problems, "the codes cannot be read: "+err.Error())
+			return err
 		}
 		if _, err := io.WriteString(p.stderr, p.describe(s.Name, report, found)); err != nil {
 			return err
@@ -65,6 +55,29 @@ func (p *program) check(ctx context.Context) (err error) {
 		return fmt.Errorf("problems that would make queries fail: %d", problems)
 	}
 	return nil
+}
+
+// openSpecified opens the five services whose tables another application may have made.
+func (p *program) openSpecified(ctx context.Context, settings store.Config) (*backend, error) {
+	five := *p
+	five.services = slices.DeleteFunc(slices.Clone(p.services), func(s service.Service) bool { return !s.Specified() })
+	if err := five.requireFiles(); err != nil {
+		return nil, err
+	}
+	return p.open(ctx, five.services, settings)
+}
+
+func (p *program) examine(ctx context.Context, s *openService) (store.Report, []store.CodeUse, error) {
+	report, err := s.db.Check(ctx)
+	if err != nil {
+		return report, nil, fmt.Errorf("%s: %w", s.Name, err)
+	}
+	uses, err := p.codesInUse(ctx, s)
+	if err != nil {
+		// Such as a table that the role may not read. The other services are still worth a look.
+		report.Problems = append(report.Problems, "the codes cannot be read: "+err.Error())
+	}
+	return report, uses, nil
 }
 
 // codesInUse gives an integer a member only from --enums: our own numbering would be a guess. A

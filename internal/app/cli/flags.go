@@ -25,7 +25,7 @@ func (p *program) addCommonFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.Data, "data", "", "`DIR` of the SQLite files and the local key (default ./"+config.DefaultData+")")
 	flags.StringVar(&c.DB, "db", "", "postgres:// or sqlserver:// `URL`, in place of the SQLite files")
 	flags.BoolVar(&c.Attach, "attach", false, "only read, from another application's database; needs --enums")
-	flags.StringVar(&c.Enums, "enums", "", "`FILE` that maps an attached database's codes, or \"default\" for rungraph's own")
+	flags.StringVar(&c.Enums, "enums", "", "`FILE` that maps the codes of a database to attach or adopt, or \"default\" for rungraph's own")
 	flags.StringVar(&c.Auth.KeyFile, "key-file", "", "local key `FILE`, in place of the data directory's")
 	flags.Var((*durationFlag)(&c.Server.DrainDelay), "drain-delay", "how long to go on serving after SIGTERM, with /readyz failing")
 	flags.Var((*durationFlag)(&c.Server.DrainTimeout), "drain-timeout", "how long requests then get to finish")

@@ -17,12 +17,15 @@ import (
 )
 
 func (p *program) migrateCommand() *cobra.Command {
-	to, dryRun := store.Latest, false
+	to, dryRun, adopt := store.Latest, false, false
 	command := &cobra.Command{
 		Use:   "migrate",
 		Short: "Bring the databases up to date",
 		Args:  arguments(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
+			if adopt {
+				return p.adopt(command.Context(), dryRun)
+			}
 			if command.Flags().Changed("to") {
 				if err := p.checkVersion(to); err != nil {
 					return err
@@ -36,6 +39,8 @@ func (p *program) migrateCommand() *cobra.Command {
 	}
 	command.Flags().IntVar(&to, "to", to, "stop at version `N`; 1 is exactly the specified tables (default the latest)")
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "print the SQL, and change nothing")
+	command.Flags().BoolVar(&adopt, "adopt", false, "take over another application's tables in place, with the codes of --enums")
+	command.MarkFlagsMutuallyExclusive("adopt", "to")
 	return command
 }
 

@@ -15,6 +15,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/goccy/go-yaml/ast"
+
+	"github.com/rungraph/rungraph/internal/kernel/auth"
 )
 
 // validator is a section that checks itself once it is read.
@@ -156,6 +158,9 @@ func (d *document) decodeMap(node ast.Node, target reflect.Value, setting string
 
 func (d *document) decodeList(node ast.Node, target reflect.Value, setting string) error {
 	list, ok := node.(*ast.SequenceNode)
+	if !ok && target.Type() == reflect.TypeFor[auth.OneOrMore]() {
+		list, ok = &ast.SequenceNode{Values: []ast.Node{node}}, true
+	}
 	if !ok {
 		return d.errorAt(node, "%s must be a list, written as [a, b] or with a - before each item", setting)
 	}

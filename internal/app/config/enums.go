@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,40 +14,44 @@ import (
 
 // ReadEnums reads a file that maps each enum's stored codes to its members. A code that is left
 // without a member reads as UNKNOWN.
-func ReadEnums(path string, enums []store.Enum) (store.Codes, error) {
+func ReadEnums(path string, enums []store.Enum) (m store.Mapping, _ error) {
 	d, err := readDocument(path)
 	if err != nil {
-		return nil, err
+		return m, err
 	}
 	entries, err := d.entries(d.root, "the file")
 	if err != nil {
-		return nil, err
+		return m, err
 	}
 	if len(entries) == 0 {
-		return nil, fmt.Errorf("%s maps no enum; `rungraph check` prints a file to fill in", path)
+		return m, fmt.Errorf("%s maps no enum; `rungraph check` prints a file to fill in", path)
 	}
 	var names []string
 	for _, enum := range enums {
 		names = append(names, enum.Name)
 	}
 
-	codes := store.Codes{}
+	m = store.Mapping{Codes: store.Codes{}, Written: map[string]map[string]string{}}
 	for _, entry := range entries {
 		name, ok := match(entry.name, names)
 		if !ok {
-			return nil, d.errorAt(entry.key, "unknown enum %q; the enums are %s", entry.name, strings.Join(names, ", "))
+			return m, d.errorAt(entry.key, "unknown enum %q; the enums are %s", entry.name, strings.Join(names, ", "))
 		}
-		if codes[name] != nil {
-			return nil, d.errorAt(entry.key, "%s is mapped twice", name)
+		if m.Codes[name] != nil {
+			return m, d.errorAt(entry.key, "%s is mapped twice", name)
 		}
-		if codes[name], err = d.readCodes(entry, enums[slices.Index(names, name)]); err != nil {
-			return nil, err
+		m.Written[name] = map[string]string{}
+		if m.Codes[name], err = d.readCodes(entry, enums[slices.Index(names, name)], m.Written[name]); err != nil {
+			return m, err
 		}
 	}
-	return codes, nil
+	return m, nil
 }
 
-func (d *document) readCodes(section entry, enum store.Enum) (map[string]string, error) {
+// writeMark follows the member of the code that an adopted database is to be given, where it has several.
+var writeMark = regexp.MustCompile(`(?i)\s*\(\s*write\s*\)$`)
+
+func (d *document) readCodes(section entry, enum store.Enum, toWrite map[string]string) (map[string]string, error) {
 	entries, err := d.entries(section.value, enum.Name)
 	if err != nil {
 		return nil, err
@@ -71,8 +76,15 @@ func (d *document) readCodes(section entry, enum store.Enum) (map[string]string,
 		if err != nil {
 			return nil, err
 		}
-		if member, ok := match(written, enum.Members); ok {
+		if member, ok := match(writeMark.ReplaceAllString(written, ""), enum.Members); ok {
 			members[code] = member
+			if !writeMark.MatchString(written) {
+				continue
+			}
+			if other, twice := toWrite[member]; twice {
+				return nil, d.errorAt(entry.value, "both %s and %s are marked as the code to write for %s", other, code, member)
+			}
+			toWrite[member] = code
 		} else if written != "" && !strings.EqualFold(written, graph.Unknown) {
 			return nil, d.errorAt(entry.value, "%s has no member %q; its members are %s", enum.Name, written, strings.Join(enum.Members, ", "))
 		}
@@ -83,7 +95,8 @@ func (d *document) readCodes(section entry, enum store.Enum) (map[string]string,
 // WriteEnums writes the codes in use as a file for ReadEnums, with their members where known.
 func WriteEnums(w io.Writer, enums []store.Enum, uses []store.CodeUse) error {
 	var text strings.Builder
-	text.WriteString("# Give each stored code its member, and pass this file to --enums.\n# A code with no member reads as UNKNOWN.\n")
+	text.WriteString("# Give each stored code its member, and pass this file to --enums.\n# A code with no member reads as UNKNOWN.\n" +
+		"# To adopt the database, mark one code of a member that has several, as in `3: MEMBER (write)`.\n")
 	for _, enum := range enums {
 		fmt.Fprintf(&text, "\n# %s\n# Members: %s\n%s:\n", strings.Join(enum.Columns, ", "), strings.Join(enum.Members, ", "), enum.Name)
 		for _, use := range mergeUses(enum.Name, uses) {

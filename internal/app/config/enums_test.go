@@ -29,7 +29,7 @@ SideEffectClass:
 	}
 	for form, text := range savedForms(t, text) {
 		got, err := config.ReadEnums(write(t, text), enums)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got.Codes); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", form, err, diff)
 		}
 	}
@@ -66,7 +66,7 @@ func TestWrittenEnumsReadBack(t *testing.T) {
 	}
 	got, err := config.ReadEnums(write(t, strings.Replace(text.String(), "7:", "7: Granted", 1)), enums)
 	want := store.Codes{"LeaseState": {"7": "GRANTED"}, "SideEffectClass": {"Read": "READ", odd: "READ"}}
-	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+	if diff := cmp.Diff(want, got.Codes); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
 }

@@ -151,6 +151,19 @@ func TestClaims(t *testing.T) {
 			claims:   claims{"https://example.com/org": claims{"id": []string{"ACME"}}, "realm_access": claims{"roles": []string{"agent", "admin"}}},
 			want:     wire.Identity{Tenant: "ACME", Roles: []string{"agent", "admin"}},
 		},
+		"groups, a directory's id and another subject": {
+			settings: auth.Issuer{
+				RolesClaim: "groups", RoleMap: map[string]auth.OneOrMore{"sre": {"operator", "approver"}, "dev": {"operator"}},
+				TenantMap: map[string]string{"5f1c": "contoso"}, SubjectClaim: "oid", RequireClaims: map[string]auth.OneOrMore{"hd": {"a.example", "b.example"}, "verified": {"true"}},
+			},
+			claims: claims{"groups": []string{"admin", "sre", "dev"}, "tid": "5f1c", "sub": "pairwise", "oid": "oncall-1", "hd": "b.example", "verified": true},
+			want:   wire.Identity{Tenant: "contoso", Roles: []string{"approver", "operator"}},
+		},
+		"an organization as an object": {
+			settings: auth.Issuer{TenantClaim: "organization"},
+			claims:   claims{"organization": claims{"globex": claims{"id": "7"}}},
+			want:     wire.Identity{Tenant: "globex", Roles: []string{"viewer"}},
+		},
 		"fixed tenant": {
 			settings: auth.Issuer{Tenant: "globex"},
 			want:     wire.Identity{Tenant: "globex", Roles: []string{"viewer"}},
@@ -332,4 +345,27 @@ func BenchmarkCachedToken(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+func TestClaimsThatSettingsRefuse(t *testing.T) {
+	for cause, settings := range map[string]auth.Issuer{
+		"which tenant_map does not list":  {TenantMap: map[string]string{"5f1c": "acme"}},
+		"no subject (claim oid)":          {SubjectClaim: "oid"},
+		"claim hd has none of the values": {RequireClaims: map[string]auth.OneOrMore{"hd": {"a.example"}}},
+		"claim tid has none of the value": {RequireClaims: map[string]auth.OneOrMore{"tid": {"ACME"}}},
+	} {
+		f := newFixture(t, settings)
+		f.expect(t, f.issuer.Token(nil), cause)
+	}
+	expectError(t, auth.Issuer{URL: "https://a.example", Audience: "a", RoleMap: map[string]auth.OneOrMore{"sre": {"root"}}}.Validate(), `the role "root"`)
+}
+
+func TestAnIdleProcessRefusesAWithdrawnKeyAtOnce(t *testing.T) {
+	f := newFixture(t, auth.Issuer{})
+	token := f.issuer.Token(nil)
+	f.expect(t, token, "")
+	f.issuer.Rotate()
+	f.issuer.Withdraw()
+	f.advance(6 * time.Minute)
+	f.expect(t, token, "signature")
 }

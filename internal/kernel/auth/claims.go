@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,16 +55,23 @@ func (i Issuer) identify(payload []byte, now time.Time) (*wire.Identity, error) 
 		return nil, fmt.Errorf("the token is not valid before %s", registered.NotBefore.Time().UTC().Format(time.RFC3339))
 	case !registered.Audience.Contains(i.Audience):
 		return nil, fmt.Errorf("the token is for the audience %q, not %q", strings.Join(registered.Audience, ", "), i.Audience)
-	case strings.TrimSpace(registered.Subject) == "":
-		return nil, errors.New("the token has no subject (claim sub)")
+	}
+	subjectClaim := cmp.Or(i.SubjectClaim, "sub")
+	var subject string
+	if json.Unmarshal(all.find(subjectClaim), &subject) != nil || strings.TrimSpace(subject) == "" {
+		return nil, fmt.Errorf("the token has no subject (claim %s)", subjectClaim)
+	}
+	for _, name := range slices.Sorted(maps.Keys(i.RequireClaims)) {
+		if !slices.ContainsFunc(all.values(name), func(value string) bool { return slices.Contains(i.RequireClaims[name], value) }) {
+			return nil, fmt.Errorf("the token's claim %s has none of the values that require_claims lists", name)
+		}
 	}
 
 	tenant, err := i.tenant(all)
 	if err != nil {
 		return nil, err
 	}
-	// A lone string is one role, never a list: the group "site admin" must not grant admin.
-	roles, err := all.strings(cmp.Or(i.RolesClaim, defaultRolesClaim))
+	roles, err := i.roles(all)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +80,7 @@ func (i Issuer) identify(payload []byte, now time.Time) (*wire.Identity, error) 
 		return nil, err
 	}
 	identity := &wire.Identity{
-		Tenant: tenant, Subject: registered.Subject, Roles: roles, Scopes: scopes, Expires: registered.Expiry.Time(),
+		Tenant: tenant, Subject: subject, Roles: roles, Scopes: scopes, Expires: registered.Expiry.Time(),
 		Service: i.URL == string(ServiceTokens),
 	}
 	if err := json.Unmarshal(payload, &identity.Claims); err != nil {
@@ -102,12 +110,41 @@ func (i Issuer) projects(all claims) ([]string, error) {
 	return append([]string{}, projects...), err
 }
 
+func (i Issuer) roles(all claims) (roles []string, _ error) {
+	// A lone string is one role, never a list: the group "site admin" must not grant admin.
+	values, err := all.strings(cmp.Or(i.RolesClaim, defaultRolesClaim))
+	if i.RoleMap == nil {
+		return values, err
+	}
+	for _, value := range values {
+		roles = append(roles, i.RoleMap[value]...)
+	}
+	slices.Sort(roles)
+	return slices.Compact(roles), err
+}
+
 func (i Issuer) tenant(all claims) (string, error) {
 	if i.Tenant != "" {
 		return i.Tenant, nil
 	}
 	name := cmp.Or(i.TenantClaim, defaultTenantClaim)
 	tenants, err := all.strings(name)
+	// Keycloak's organization can be an object, with a member for each.
+	if organizations := (claims{}); err != nil && json.Unmarshal(all.find(name), &organizations) == nil {
+		tenants, err = slices.Collect(maps.Keys(organizations)), nil
+	}
+	if i.TenantMap != nil && len(tenants) > 0 {
+		mapped := map[string]bool{}
+		for _, value := range tenants {
+			if tenant := i.TenantMap[value]; tenant != "" {
+				mapped[tenant] = true
+			}
+		}
+		if len(mapped) == 0 {
+			return "", fmt.Errorf("the token's claim %s is %.100q, which tenant_map does not list", name, strings.Join(tenants, ", "))
+		}
+		tenants = slices.Collect(maps.Keys(mapped))
+	}
 	switch {
 	case err != nil:
 		return "", err
@@ -148,6 +185,15 @@ func (c claims) strings(path string) ([]string, error) {
 		return nil, fmt.Errorf("the token's claim %s is neither a string nor a list of strings", path)
 	}
 	return slices.DeleteFunc(list, func(item string) bool { return item == "" }), nil
+}
+
+// values is strings, with a number or a boolean as its text.
+func (c claims) values(path string) []string {
+	values, err := c.strings(path)
+	if err != nil {
+		return []string{string(c.find(path))}
+	}
+	return values
 }
 
 func (c claims) scopes() ([]string, error) {

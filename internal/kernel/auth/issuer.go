@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +26,8 @@ import (
 const (
 	// keysMaxAge bounds how long a key that its issuer has withdrawn is still accepted.
 	keysMaxAge = 5 * time.Minute
+	// keysRenewal is when a busy process fetches them again, so that no request has to wait for that.
+	keysRenewal = 4 * time.Minute
 	// fetchInterval keeps tokens with unknown keys from becoming a flood on the issuer.
 	fetchInterval = time.Second
 	fetchTimeout  = 10 * time.Second
@@ -37,6 +42,13 @@ type Issuer struct {
 	// TenantClaim and RolesClaim are names or dotted paths. They default to tid and roles.
 	TenantClaim string `yaml:"tenant_claim"`
 	RolesClaim  string `yaml:"roles_claim"`
+	// SubjectClaim names the claim that identifies a person. It defaults to sub.
+	SubjectClaim string `yaml:"subject_claim"`
+	// TenantMap and RoleMap, where they are set, translate the values of those claims. Any other value names no tenant, or gives no role.
+	TenantMap map[string]string    `yaml:"tenant_map"`
+	RoleMap   map[string]OneOrMore `yaml:"role_map"`
+	// RequireClaims refuses a token unless each of these claims has one of its values.
+	RequireClaims map[string]OneOrMore `yaml:"require_claims"`
 	// ProjectsClaim, if it is set, names the claim that confines a token to some projects. A token without that claim is not confined.
 	ProjectsClaim string `yaml:"projects_claim"`
 	// Tenant puts every token of this issuer in one tenant, whatever the token says.
@@ -47,6 +59,9 @@ type Issuer struct {
 	// SignInOrigins are the origins, beside the issuer's own, that signing in calls.
 	SignInOrigins []string `yaml:"sign_in_origins"`
 }
+
+// OneOrMore is a list that a config file may give as its one item.
+type OneOrMore []string
 
 // Validate reports the first setting that cannot work.
 func (i Issuer) Validate() error {
@@ -60,10 +75,25 @@ func (i Issuer) Validate() error {
 		return fmt.Errorf("the issuer %s needs an audience, or its tokens for other applications would be accepted", i.URL)
 	case i.Tenant != "" && i.TenantClaim != "":
 		return fmt.Errorf("the issuer %s has both tenant and tenant_claim; keep one", i.URL)
+	case i.Tenant != "" && i.TenantMap != nil:
+		return fmt.Errorf("the issuer %s has both tenant and tenant_map; keep one", i.URL)
 	case i.Tenant != "":
-		return checkTenant(i.Tenant)
+		err = checkTenant(i.Tenant)
 	}
-	return nil
+	for _, tenant := range i.TenantMap {
+		err = cmp.Or(err, checkTenant(tenant))
+	}
+	for value, roles := range i.RoleMap {
+		if at := slices.IndexFunc(roles, func(role string) bool { return !isRole(role) }); at >= 0 {
+			return fmt.Errorf("role_map gives %q the role %q; the roles are %s", value, roles[at], strings.Join(Roles(), ", "))
+		}
+	}
+	for name, values := range i.RequireClaims {
+		if len(values) == 0 {
+			return fmt.Errorf("require_claims gives no value for %s, so no token could be accepted", name)
+		}
+	}
+	return err
 }
 
 // IsLoopback reports whether a host name or address can only mean this machine.
@@ -107,8 +137,8 @@ func remoteSigner(issuer Issuer, now func() time.Time, logger *slog.Logger) *sig
 
 func (s *keySet) verify(ctx context.Context, token *jose.JSONWebSignature) ([]byte, error) {
 	known := s.latest.Load()
-	if payload, ok := known.verify(token); ok {
-		if s.now().Sub(known.at) > keysMaxAge {
+	if payload, ok := known.verify(token); ok && s.now().Sub(known.at) <= keysMaxAge {
+		if s.now().Sub(known.at) > keysRenewal {
 			s.refresh() // in the background, so that a slow issuer delays no request
 		}
 		return payload, nil

@@ -17,13 +17,14 @@ func Dump(t testing.TB, address string) string {
 		ddl.SQLServer: `SELECT name FROM sys.tables`,
 	}[Dialect()]
 	var dump strings.Builder
-	for _, table := range values(t, address, tables) {
-		dump.WriteString(strings.Join(values(t, address, `SELECT * FROM "`+table+`"`), "\n") + "\n")
+	for _, table := range Rows(t, address, tables) {
+		dump.WriteString(strings.Join(Rows(t, address, `SELECT * FROM "`+table+`"`), "\n") + "\n")
 	}
 	return dump.String()
 }
 
-func values(t testing.TB, address, query string) (all []string) {
+// Rows returns the result of a query, with a line for each row.
+func Rows(t testing.TB, address, query string) (all []string) {
 	t.Helper()
 	db := Connect(t, address)
 	defer func() { _ = db.Close() }() // only read
@@ -39,9 +40,11 @@ func values(t testing.TB, address, query string) (all []string) {
 			row[i] = new(any)
 		}
 		err = rows.Scan(row...)
-		for _, value := range row {
-			all = append(all, fmt.Sprintf("%s", *value.(*any)))
+		texts := make([]string, len(row))
+		for i, value := range row {
+			texts[i] = fmt.Sprintf("%s", *value.(*any))
 		}
+		all = append(all, strings.Join(texts, " "))
 	}
 	if err != nil || rows.Err() != nil {
 		t.Fatal(err, rows.Err())
