@@ -43,6 +43,12 @@ models:
     model: github.com/rungraph/rungraph/subgraphs/internal/command.Action
   HistoryEntry:
     model: github.com/rungraph/rungraph/subgraphs/internal/command.HistoryEntry
+  Concern:
+    model: github.com/rungraph/rungraph/subgraphs/internal/concern.Concern
+  ConcernKind:
+    model: github.com/rungraph/rungraph/subgraphs/internal/concern.Kind
+  ConcernItem:
+    model: github.com/rungraph/rungraph/subgraphs/internal/concern.Item
   Retention:
     model: github.com/rungraph/rungraph/subgraphs/internal/retention.Periods
   FeedEntry:

@@ -108,12 +108,16 @@ func (a *Adoption) add(statement string) {
 		return
 	}
 	if parts := createsIndex.FindStringSubmatch(statement); parts != nil && a.found.table(parts[3]) != nil && !slices.Contains(a.rebuilt, parts[3]) {
-		for name := range a.found.table(parts[3]).indexes {
-			if !a.found.same(name, parts[2]) {
-				continue
-			}
-			if parts[1] == "" || slices.ContainsFunc(a.keysOf(parts[3], "u"), func(key catalogKey) bool { return key.name == name }) {
+		ours := a.db.binding.schema.Table(parts[3]).Indexes
+		at := slices.IndexFunc(ours, func(index ddl.Index) bool { return index.Name == parts[2] })
+		for name, columns := range a.found.table(parts[3]).indexes {
+			enough := parts[1] == "" || slices.ContainsFunc(a.keysOf(parts[3], "u"), func(key catalogKey) bool { return key.name == name })
+			// Babelfish lists an index under another name than it was given.
+			alike := a.db.database.dialect == ddl.SQLServer && slices.EqualFunc(columns, ours[at].Columns, a.found.same)
+			if named := a.found.same(name, parts[2]); enough && (named || alike) {
 				return
+			} else if !named {
+				continue
 			}
 			// Check advises a unique index without its uniqueness.
 			drop := "DROP INDEX " + quoteAny(name)

@@ -91,7 +91,7 @@ func caseHint(names []string, missing string) string {
 var typeKinds = map[string]ddl.Type{
 	"varchar": ddl.Text, "character varying": ddl.Text, "text": ddl.Text, "ntext": ddl.Text,
 	"char": ddl.Text, "nchar": ddl.Text, "character": ddl.Text, "citext": ddl.Text, "json": ddl.Text, "jsonb": ddl.Text,
-	"uuid": ddl.GUID, "integer": ddl.Int, "smallint": ddl.Int, "tinyint": ddl.Int, "numeric": ddl.Decimal,
+	"github.com/google/uuid": ddl.GUID, "integer": ddl.Int, "smallint": ddl.Int, "tinyint": ddl.Int, "numeric": ddl.Decimal,
 	"double precision": ddl.Float, "double": ddl.Float, "real": ddl.Float, "boolean": ddl.Bit, "bool": ddl.Bit,
 	"timestamptz": ddl.Time, "timestamp with time zone": ddl.Time,
 }

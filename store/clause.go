@@ -120,7 +120,9 @@ func (c clauses) cond(cond Cond) string {
 		return c.junction(cond)
 	case opNot:
 		return "NOT (" + c.cond(cond.parts[0]) + ")"
-	case opLinked, opUnlinked:
+	case opIfNull:
+		return c.cond(Or(And(IsNull(cond.column), cond.parts[0]), And(NotNull(cond.column), cond.parts[1])))
+	case opLinked, opUnlinked, opChild:
 		return c.link(cond)
 	}
 	column := c.table.column(cond.column)
@@ -128,6 +130,8 @@ func (c clauses) cond(cond Cond) string {
 	switch cond.op {
 	case opIn:
 		return c.in(column, cond.values)
+	case opLike:
+		return c.like(column, cond.values)
 	case opNull:
 		return c.unselective(operand + " IS NULL")
 	case opNotNull:
@@ -197,8 +201,25 @@ func (c clauses) prefix(operand, prefix string) string {
 	if c.name == ddl.SQLite { // whose LIKE ignores case, and so cannot use our indexes
 		return fmt.Sprintf("(%s >= %s AND %[1]s < %[3]s)", operand, c.literal(prefix), c.literal(prefix+"\U0010FFFF"))
 	}
-	escaped := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_", "[", "![").Replace(prefix)
-	return operand + " LIKE " + c.literal(escaped+"%") + " ESCAPE '!'"
+	return operand + " LIKE " + c.literal(wildcards.Replace(prefix)+"%") + " ESCAPE '!'"
+}
+
+var wildcards = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_", "[", "![")
+
+func (c clauses) like(column *column, parts []any) string {
+	const longest = 4000 // SQL Server refuses a longer pattern
+	escaped := make([]string, len(parts))
+	for i, part := range parts {
+		escaped[i] = wildcards.Replace(part.(string))
+	}
+	pattern, operand := strings.Join(escaped, "%"), quote(column.Name)
+	if len(pattern) > longest || strings.ContainsRune(pattern, 0) {
+		return never
+	}
+	if column.Type == ddl.GUID && c.name != ddl.SQLite {
+		operand = "CAST(" + operand + " AS varchar(36))"
+	}
+	return "LOWER(" + operand + ") LIKE LOWER(" + c.literal(pattern) + ") ESCAPE '!'"
 }
 
 func (c clauses) link(cond Cond) string {

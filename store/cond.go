@@ -17,15 +17,18 @@ type Cond struct {
 type operator string
 
 const (
-	opTrue     operator = ""
-	opIn       operator = "IN"
-	opLt       operator = "<"
-	opLe       operator = "<="
-	opGt       operator = ">"
-	opGe       operator = ">="
-	opNull     operator = "IS NULL"
-	opNotNull  operator = "IS NOT NULL"
-	opPrefix   operator = "prefix"
+	opTrue    operator = ""
+	opIn      operator = "IN"
+	opLt      operator = "<"
+	opLe      operator = "<="
+	opGt      operator = ">"
+	opGe      operator = ">="
+	opNull    operator = "IS NULL"
+	opNotNull operator = "IS NOT NULL"
+	opPrefix  operator = "prefix"
+	opLike    operator = "like"
+	// opIfNull is its first part where its column is null, and else its second.
+	opIfNull   operator = "if null"
 	opAnd      operator = "AND"
 	opOr       operator = "OR"
 	opNot      operator = "NOT"
@@ -80,6 +83,19 @@ func NotNull(column string) Cond { return Cond{op: opNotNull, column: column} }
 // HasPrefix holds where a text column begins with the prefix. It can use an index.
 func HasPrefix(column, prefix string) Cond { return compare(opPrefix, column, prefix) }
 
+// Like holds where a text or GUID column, in any letter case, is the parts with any text between them: Like(column, "", "x")
+// for one that ends in x. It cannot use an index.
+func Like(column string, parts ...string) Cond {
+	cond := In(column, parts...)
+	cond.op = opLike
+	return cond
+}
+
+// IfNull is one condition where the column is null, and another where it is not. A list by that column can use its index.
+func IfNull(column string, then, otherwise Cond) Cond {
+	return Cond{op: opIfNull, column: column, parts: []Cond{then, otherwise}}
+}
+
 // And holds where all of the parts do.
 func And(parts ...Cond) Cond { return Cond{op: opAnd, parts: parts} }
 
@@ -93,6 +109,13 @@ func Not(part Cond) Cond { return Cond{op: opNot, parts: []Cond{part}} }
 // column as its otherColumn.
 func Linked[U Row](column, otherColumn string, where ...Cond) Cond {
 	return Cond{op: opLinked, column: column, other: reflect.TypeFor[U](), otherColumn: otherColumn, parts: where}
+}
+
+// Having is Linked for a row of U that its key finds, where the conditions alone would match many.
+func Having[U Row](column, otherColumn string, where ...Cond) Cond {
+	cond := Linked[U](column, otherColumn, where...)
+	cond.op = opChild
+	return cond
 }
 
 // Unlinked holds where Linked does not.

@@ -105,6 +105,12 @@ func (l listing) ranges(where []Cond) []indexRange {
 	}
 	var ranges []indexRange
 	add := func(segment int, where []Cond, more ...Cond) {
+		where = slices.Clone(where)
+		for i, cond := range where {
+			if cond.op == opIfNull && cond.column == l.Newest {
+				where[i] = cond.parts[map[bool]int{true: 1}[segment == segmentDated]]
+			}
+		}
 		ranges = append(ranges, indexRange{segment, slices.Concat(where, more)})
 	}
 	for _, where := range l.byMember(where) {

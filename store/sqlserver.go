@@ -66,11 +66,11 @@ func declared(text string, values []any) (string, []any) {
 	}
 	declarations, args := make([]string, len(values)), make([]any, 2, 2+len(values))
 	for i, value := range values {
-		name, size := "p"+strconv.Itoa(i+1), "4000"
+		size := "4000"
 		if len(value.(string)) > 4000 {
 			size = "max"
 		}
-		declarations[i], args = "@"+name+" nvarchar("+size+")", append(args, sql.Named(name, value))
+		declarations[i], args = "@p"+strconv.Itoa(i+1)+" nvarchar("+size+")", append(args, value)
 	}
 	args[0], args[1] = text, strings.Join(declarations, ",")
 	return "sp_executesql", args

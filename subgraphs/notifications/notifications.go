@@ -3,10 +3,8 @@ package notifications
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/netip"
-	"time"
 
 	"github.com/rungraph/rungraph/internal/service"
 	"github.com/rungraph/rungraph/internal/service/job"
@@ -34,15 +32,11 @@ func New() service.Service {
 }
 
 func open(env service.Env) (*service.Instance, error) {
-	settings := struct {
-		AllowNetworks []string      `yaml:"allow_networks"`
-		LeaseWait     time.Duration `yaml:"lease_wait"`
-	}{LeaseWait: 5 * time.Minute}
+	var settings struct {
+		AllowNetworks []string `yaml:"allow_networks"`
+	}
 	if err := env.Settings(&settings); err != nil {
 		return nil, err
-	}
-	if settings.LeaseWait < 0 {
-		return nil, errors.New("lease_wait must not be negative")
 	}
 	var allowed []netip.Prefix
 	for _, text := range settings.AllowNetworks {
@@ -53,7 +47,7 @@ func open(env service.Env) (*service.Instance, error) {
 		allowed = append(allowed, network)
 	}
 	r := &repo.Repo{DB: env.DB, Secret: env.Secret, Sender: send.New(allowed, env.PublicURL), Wake: job.NewSignal()}
-	following := follow.Following{Env: env, Repo: r, LeaseWait: settings.LeaseWait}
+	following := follow.Following{Env: env, Repo: r}
 	r.SkipAhead = following.SkipAhead
 	return engine.Open(env, engine.Parts{
 		Schema: gql.NewExecutableSchema(gql.Config{Resolvers: resolver.New(r)}),

@@ -21,8 +21,12 @@ test("a stopped subgraph spoils only its own panels, never looks empty, and come
   await tools.stop();
 
   await visit(page, "/");
-  await page.getByRole("region", { name: "Indeterminate calls" }).getByText(unavailable).waitFor();
-  await page.getByRole("region", { name: "Halted rollouts" }).getByRole("button", { name: "Resume" }).first().waitFor();
+  await page.getByRole("region", { name: "Tools", exact: true }).getByText(unavailable).waitFor();
+  await page
+    .getByRole("region", { name: "Rollouts in trouble" })
+    .getByRole("button", { name: "Resume" })
+    .first()
+    .waitFor();
 
   await visit(page, "/tools/calls");
   expect(await page.locator(".panel").innerText()).toContain(unavailable);

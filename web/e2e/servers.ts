@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { type AnyVariables, Client, fetchExchange } from "urql";
 import { afterAll, inject } from "vitest";
@@ -10,6 +10,7 @@ import type { TadaDocumentNode } from "../src/api/graphql";
 export interface Server {
   url: string;
   stop(): Promise<void>;
+  signal(name: NodeJS.Signals): void;
 }
 
 const started: Server[] = [];
@@ -28,7 +29,9 @@ async function start(program: string, args: string[]): Promise<Server> {
   const exited = once(child, "exit");
   const server = {
     url: "",
+    signal: (name: NodeJS.Signals) => void child.kill(name),
     async stop() {
+      child.kill("SIGCONT");
       child.kill();
       await exited;
     },
@@ -65,6 +68,12 @@ export class Installation {
     ];
     if (config) flags.push("--config", this.file("config.yaml", JSON.stringify(config)));
     return start(inject("programs").rungraph, [...args, ...flags]);
+  }
+
+  /** Runs lines of shell in which rungraph has this data. */
+  shell(lines: string): string {
+    const own = { ...env, PATH: `${dirname(inject("programs").rungraph)}:${env.PATH}`, RUNGRAPH_DATA: this.#data };
+    return execFileSync("sh", ["-ec", lines], { env: own, cwd: this.#data, encoding: "utf8", stdio: "pipe" });
   }
 
   file(name: string, text: string): string {

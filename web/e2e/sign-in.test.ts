@@ -21,7 +21,7 @@ test("the first page comes with a content security policy, and under 250 KB of g
   await settle(page);
   expect(await axeFindings(page)).toEqual([]);
   await page.getByRole("button", { name: "Continue as acme" }).press("Enter");
-  await page.getByRole("region", { name: "Halted rollouts" }).waitFor();
+  await page.getByRole("region", { name: "Rollouts in trouble" }).waitFor();
   await settle(page);
 
   const gzipped = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);

@@ -91,7 +91,7 @@ test("an approver sees a call's arguments, with their markup as text", async () 
   await visit(page, "/");
   await page.getByRole("button", { name: "Approve", exact: true }).click();
   const shown: unknown = JSON.parse(await page.getByRole("dialog").locator("pre").innerText());
-  expect(shown).toEqual({ table: markup, row: "1152921504606847000", share: 0.12345678901234566 });
+  expect(shown).toEqual({ table: markup, row: 2 ** 60, share: 0.12345678901234566 });
   await page.keyboard.press("Escape");
   await page.getByRole("link", { name: "db/drop" }).click();
   await act(page, "Approve", { Reason: markup });

@@ -3,9 +3,12 @@ import {
   day,
   deed,
   duration,
+  exact,
   hour,
   minute,
   number,
+  plain,
+  reading,
   relative,
   second,
   sentence,
@@ -74,3 +77,19 @@ test.each([
   ["quotaSet", "Quota set"],
   ["workflow_run.completed", "Workflow run completed"],
 ])("the action %s reads %s", (action, text) => expect(deed(action)).toBe(text));
+
+test("a limit keeps its digits, and a reading enough of them to lie on its side of one", () => {
+  expect([99.999, 0.9995, 1.004].map(exact)).toEqual(["99.999", "0.9995", "1.004"]);
+  expect([99.896, 99.89999999, 1 / 3].map((value) => reading(value, 99.9))).toEqual([
+    "99.896",
+    "99.89999999",
+    "0.333333",
+  ]);
+});
+
+test.each([
+  ["rolloutRollBack needs the role operator", "This needs the role operator"],
+  ["no progress for 10m0s, 1h0m0s or 1h30m0s", "No progress for 10m, 1h or 1h30m"],
+  ['it is ROLLING_BACK, and "myPool" is above maxSize', 'It is rolling back, and "myPool" is above max size'],
+  ["arn:aws:ec2 is gone", "arn:aws:ec2 is gone"],
+])("%s is put as %s", (message, text) => expect(plain(message)).toBe(text));

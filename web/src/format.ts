@@ -26,6 +26,7 @@ const regularVerb =
 
 /** A history entry's action, which is named noun first: toolRegister becomes "Tool registered". */
 export function deed(action: string): string {
+  if (action.startsWith("fail")) return words(action.replace("fail", "failed"));
   const named = words(action.replace(".", "_"));
   if (named.endsWith(" upsert")) return named.replace(/upsert$/, "saved");
   if (named.endsWith(" import mcp")) return named.replace(/import mcp$/, "imported from MCP");
@@ -34,7 +35,30 @@ export function deed(action: string): string {
 
 /** The API's messages begin in lower case. One that begins with a name, such as error-rate, stays so. */
 export function sentence(text: string): string {
-  return text.replace(/^[a-z](?=[a-z']*(?:[ :,]|$))/, (first) => first.toUpperCase());
+  const short = straight(text).replace(/\b(\d+h|(?:\d+h)?[1-9]\d?m)(?:0m)?0s\b/g, "$1"); // Go writes 10m as 10m0s
+  return short.replace(/^[a-z](?=[a-z']*[:,]?(?: |$))/, (first) => first.toUpperCase());
+}
+
+const escaped = (found: string) => `\\u{${found.codePointAt(0)?.toString(16)}}`;
+
+/** Text in which a character that draws nothing can be seen. */
+export function visible(text: string): string {
+  return text.replace(/[\p{Cf}\p{Co}\p{Variation_Selector}]/gu, escaped);
+}
+
+/** Prose in which no character turns its neighbours around. */
+export function straight(text: string): string {
+  return text.replace(/[\u202a-\u202e\u2066-\u2069]/g, escaped);
+}
+
+/** A refusal without the API's names. What it quotes stays as it is. */
+export function plain(message: string, labelOf: (name: string) => string | undefined = () => undefined): string {
+  const named = /"(?:[^"\\]|\\.)*"|(?<![\w./@:-])(?:[a-z]+(?:[A-Z][a-z]*)+|[A-Z]+(?:_[A-Z]+)+|[A-Z]{6,})(?![\w/@-])/g;
+  return sentence(
+    message
+      .replace(/^\w+ needs the role /, "this needs the role ")
+      .replace(named, (name) => (name.startsWith('"') ? name : (labelOf(name) ?? words(name).toLowerCase()))),
+  );
 }
 
 /** A length of time in its two largest units, such as "3m 20s". */
@@ -66,6 +90,20 @@ const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "U
 
 export function number(value: number | string): string {
   return (Math.abs(Number(value)) < 1 ? smallNumbers : numbers).format(Number(value));
+}
+
+const allDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 17 });
+
+/** A limit, or a reading that is held against one. */
+export function exact(value: number): string {
+  return allDigits.format(value);
+}
+
+/** A reading in six digits, or in all of them if fewer would put it on or across a bound. */
+export function reading(value: number, ...bounds: (number | null)[]): string {
+  const short = Number(value.toPrecision(6));
+  const fair = bounds.every((bound) => bound === null || Math.sign(short - bound) === Math.sign(value - bound));
+  return exact(fair ? short : value);
 }
 
 export function whole(value: number | string): string {

@@ -262,6 +262,104 @@ type CommitRow struct {
 // GetCommit returns CommitRow.Commit, and is useful for accessing the field via an interface.
 func (v *CommitRow) GetCommit() string { return v.Commit }
 
+// The kinds of thing that wait for a person.
+type ConcernKind string
+
+const (
+	// A `Rollout` that has a `trouble`.
+	ConcernKindRolloutHalted ConcernKind = "ROLLOUT_HALTED"
+	// A `Rollout` that needs an approval.
+	ConcernKindRolloutAwaitingApproval ConcernKind = "ROLLOUT_AWAITING_APPROVAL"
+	// A `Rollout` that an operator must start or resume.
+	ConcernKindRolloutIdle ConcernKind = "ROLLOUT_IDLE"
+	// A `ToolInvocation` that may or may not have taken effect.
+	ConcernKindCallIndeterminate ConcernKind = "CALL_INDETERMINATE"
+	// A `ToolInvocation` that needs an approval.
+	ConcernKindCallAwaitingApproval ConcernKind = "CALL_AWAITING_APPROVAL"
+	// A `McpDefinition` that is held.
+	ConcernKindToolChanged ConcernKind = "TOOL_CHANGED"
+	// A `SandboxLease` that is still open after its credentials have expired.
+	ConcernKindSandboxLeftOpen ConcernKind = "SANDBOX_LEFT_OPEN"
+	// A `CapacityLease` that has waited past its `longAt`.
+	ConcernKindLeaseWaiting ConcernKind = "LEASE_WAITING"
+	// An open `ChangeProposal` whose checks fail.
+	ConcernKindChecksFailing ConcernKind = "CHECKS_FAILING"
+	// A `NotificationChannel` that is failing.
+	ConcernKindChannelFailing ConcernKind = "CHANNEL_FAILING"
+)
+
+var AllConcernKind = []ConcernKind{
+	ConcernKindRolloutHalted,
+	ConcernKindRolloutAwaitingApproval,
+	ConcernKindRolloutIdle,
+	ConcernKindCallIndeterminate,
+	ConcernKindCallAwaitingApproval,
+	ConcernKindToolChanged,
+	ConcernKindSandboxLeftOpen,
+	ConcernKindLeaseWaiting,
+	ConcernKindChecksFailing,
+	ConcernKindChannelFailing,
+}
+
+// ConcernRow includes the GraphQL fields of Concern requested by the fragment ConcernRow.
+// The GraphQL type's documentation follows.
+//
+// All that waits for a person, of one kind.
+type ConcernRow struct {
+	// The kind.
+	Kind ConcernKind `json:"kind"`
+	// The same for a person to read.
+	Title string `json:"title"`
+	// How many objects wait.
+	Count int `json:"count"`
+	// The first of them.
+	Items []ConcernRowItemsConcernItem `json:"items"`
+}
+
+// GetKind returns ConcernRow.Kind, and is useful for accessing the field via an interface.
+func (v *ConcernRow) GetKind() ConcernKind { return v.Kind }
+
+// GetTitle returns ConcernRow.Title, and is useful for accessing the field via an interface.
+func (v *ConcernRow) GetTitle() string { return v.Title }
+
+// GetCount returns ConcernRow.Count, and is useful for accessing the field via an interface.
+func (v *ConcernRow) GetCount() int { return v.Count }
+
+// GetItems returns ConcernRow.Items, and is useful for accessing the field via an interface.
+func (v *ConcernRow) GetItems() []ConcernRowItemsConcernItem { return v.Items }
+
+// ConcernRowItemsConcernItem includes the requested fields of the GraphQL type ConcernItem.
+// The GraphQL type's documentation follows.
+//
+// One object that waits for a person.
+type ConcernRowItemsConcernItem struct {
+	// The object's GUID. Its type follows from the kind.
+	SubjectId string `json:"subjectId"`
+	// What people call it.
+	Name string `json:"name"`
+	// Why it waits.
+	Detail string `json:"detail"`
+	// Since when.
+	Since time.Time `json:"since"`
+	// The GUID of its run.
+	RunId string `json:"runId"`
+}
+
+// GetSubjectId returns ConcernRowItemsConcernItem.SubjectId, and is useful for accessing the field via an interface.
+func (v *ConcernRowItemsConcernItem) GetSubjectId() string { return v.SubjectId }
+
+// GetName returns ConcernRowItemsConcernItem.Name, and is useful for accessing the field via an interface.
+func (v *ConcernRowItemsConcernItem) GetName() string { return v.Name }
+
+// GetDetail returns ConcernRowItemsConcernItem.Detail, and is useful for accessing the field via an interface.
+func (v *ConcernRowItemsConcernItem) GetDetail() string { return v.Detail }
+
+// GetSince returns ConcernRowItemsConcernItem.Since, and is useful for accessing the field via an interface.
+func (v *ConcernRowItemsConcernItem) GetSince() time.Time { return v.Since }
+
+// GetRunId returns ConcernRowItemsConcernItem.RunId, and is useful for accessing the field via an interface.
+func (v *ConcernRowItemsConcernItem) GetRunId() string { return v.RunId }
+
 // CreateChannelNotificationChannelCreateNotificationChannelPayload includes the requested fields of the GraphQL type NotificationChannelPayload.
 // The GraphQL type's documentation follows.
 //
@@ -1093,6 +1191,37 @@ var AllLeaseState = []LeaseState{
 	LeaseStateRevoked,
 	LeaseStateCancelled,
 	LeaseStateUnknown,
+}
+
+// ListAttentionResponse is returned by ListAttention on success.
+type ListAttentionResponse struct {
+	// What waits for a person in the rollouts service, with one entry for each kind.
+	RolloutsAttention []ConcernRow `json:"rolloutsAttention"`
+	// What waits for a person in the tools service, with one entry for each kind.
+	ToolsAttention []ConcernRow `json:"toolsAttention"`
+	// What waits for a person in the capacity service, with one entry for each kind.
+	CapacityAttention []ConcernRow `json:"capacityAttention"`
+	// What waits for a person in the pipelines service, with one entry for each kind.
+	PipelinesAttention []ConcernRow `json:"pipelinesAttention"`
+	// What waits for a person in the notifications service, with one entry for each kind.
+	NotificationsAttention []ConcernRow `json:"notificationsAttention"`
+}
+
+// GetRolloutsAttention returns ListAttentionResponse.RolloutsAttention, and is useful for accessing the field via an interface.
+func (v *ListAttentionResponse) GetRolloutsAttention() []ConcernRow { return v.RolloutsAttention }
+
+// GetToolsAttention returns ListAttentionResponse.ToolsAttention, and is useful for accessing the field via an interface.
+func (v *ListAttentionResponse) GetToolsAttention() []ConcernRow { return v.ToolsAttention }
+
+// GetCapacityAttention returns ListAttentionResponse.CapacityAttention, and is useful for accessing the field via an interface.
+func (v *ListAttentionResponse) GetCapacityAttention() []ConcernRow { return v.CapacityAttention }
+
+// GetPipelinesAttention returns ListAttentionResponse.PipelinesAttention, and is useful for accessing the field via an interface.
+func (v *ListAttentionResponse) GetPipelinesAttention() []ConcernRow { return v.PipelinesAttention }
+
+// GetNotificationsAttention returns ListAttentionResponse.NotificationsAttention, and is useful for accessing the field via an interface.
+func (v *ListAttentionResponse) GetNotificationsAttention() []ConcernRow {
+	return v.NotificationsAttention
 }
 
 // ListCallsInvocationsToolInvocationConnection includes the requested fields of the GraphQL type ToolInvocationConnection.
@@ -4795,11 +4924,20 @@ func (v *__JobStatusInput) GetLease() string { return v.Lease }
 // GetLeased returns __JobStatusInput.Leased, and is useful for accessing the field via an interface.
 func (v *__JobStatusInput) GetLeased() bool { return v.Leased }
 
+// __ListAttentionInput is used internally by genqlient
+type __ListAttentionInput struct {
+	First int `json:"first"`
+}
+
+// GetFirst returns __ListAttentionInput.First, and is useful for accessing the field via an interface.
+func (v *__ListAttentionInput) GetFirst() int { return v.First }
+
 // __ListCallsInput is used internally by genqlient
 type __ListCallsInput struct {
 	First  int               `json:"first"`
 	After  string            `json:"after,omitempty"`
 	States []InvocationState `json:"states,omitempty"`
+	Match  string            `json:"match,omitempty"`
 }
 
 // GetFirst returns __ListCallsInput.First, and is useful for accessing the field via an interface.
@@ -4811,11 +4949,15 @@ func (v *__ListCallsInput) GetAfter() string { return v.After }
 // GetStates returns __ListCallsInput.States, and is useful for accessing the field via an interface.
 func (v *__ListCallsInput) GetStates() []InvocationState { return v.States }
 
+// GetMatch returns __ListCallsInput.Match, and is useful for accessing the field via an interface.
+func (v *__ListCallsInput) GetMatch() string { return v.Match }
+
 // __ListLeasesInput is used internally by genqlient
 type __ListLeasesInput struct {
 	First  int          `json:"first"`
 	After  string       `json:"after,omitempty"`
 	States []LeaseState `json:"states,omitempty"`
+	Match  string       `json:"match,omitempty"`
 }
 
 // GetFirst returns __ListLeasesInput.First, and is useful for accessing the field via an interface.
@@ -4826,6 +4968,9 @@ func (v *__ListLeasesInput) GetAfter() string { return v.After }
 
 // GetStates returns __ListLeasesInput.States, and is useful for accessing the field via an interface.
 func (v *__ListLeasesInput) GetStates() []LeaseState { return v.States }
+
+// GetMatch returns __ListLeasesInput.Match, and is useful for accessing the field via an interface.
+func (v *__ListLeasesInput) GetMatch() string { return v.Match }
 
 // __ListPoolsInput is used internally by genqlient
 type __ListPoolsInput struct {
@@ -4848,6 +4993,7 @@ type __ListProposalsInput struct {
 	First  int             `json:"first"`
 	After  string          `json:"after,omitempty"`
 	States []ProposalState `json:"states,omitempty"`
+	Match  string          `json:"match,omitempty"`
 }
 
 // GetFirst returns __ListProposalsInput.First, and is useful for accessing the field via an interface.
@@ -4859,11 +5005,15 @@ func (v *__ListProposalsInput) GetAfter() string { return v.After }
 // GetStates returns __ListProposalsInput.States, and is useful for accessing the field via an interface.
 func (v *__ListProposalsInput) GetStates() []ProposalState { return v.States }
 
+// GetMatch returns __ListProposalsInput.Match, and is useful for accessing the field via an interface.
+func (v *__ListProposalsInput) GetMatch() string { return v.Match }
+
 // __ListRolloutsInput is used internally by genqlient
 type __ListRolloutsInput struct {
 	First  int            `json:"first"`
 	After  string         `json:"after,omitempty"`
 	States []RolloutState `json:"states,omitempty"`
+	Match  string         `json:"match,omitempty"`
 }
 
 // GetFirst returns __ListRolloutsInput.First, and is useful for accessing the field via an interface.
@@ -4874,6 +5024,9 @@ func (v *__ListRolloutsInput) GetAfter() string { return v.After }
 
 // GetStates returns __ListRolloutsInput.States, and is useful for accessing the field via an interface.
 func (v *__ListRolloutsInput) GetStates() []RolloutState { return v.States }
+
+// GetMatch returns __ListRolloutsInput.Match, and is useful for accessing the field via an interface.
+func (v *__ListRolloutsInput) GetMatch() string { return v.Match }
 
 // __ListRunsInput is used internally by genqlient
 type __ListRunsInput struct {
@@ -5953,10 +6106,68 @@ func JobStatus(
 	return data_, err_
 }
 
+// The query executed by ListAttention.
+const ListAttention_Operation = `
+query ListAttention ($first: Int!) {
+	rolloutsAttention(first: $first) {
+		... ConcernRow
+	}
+	toolsAttention(first: $first) {
+		... ConcernRow
+	}
+	capacityAttention(first: $first) {
+		... ConcernRow
+	}
+	pipelinesAttention(first: $first) {
+		... ConcernRow
+	}
+	notificationsAttention(first: $first) {
+		... ConcernRow
+	}
+}
+fragment ConcernRow on Concern {
+	kind
+	title
+	count
+	items {
+		subjectId
+		name
+		detail
+		since
+		runId
+	}
+}
+`
+
+func ListAttention(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	first int,
+) (data_ *ListAttentionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListAttention",
+		Query:  ListAttention_Operation,
+		Variables: &__ListAttentionInput{
+			First: first,
+		},
+	}
+
+	data_ = &ListAttentionResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by ListCalls.
 const ListCalls_Operation = `
-query ListCalls ($first: Int!, $after: String, $states: [InvocationState!]) {
-	invocations(filter: {states:$states}, first: $first, after: $after) {
+query ListCalls ($first: Int!, $after: String, $states: [InvocationState!], $match: String) {
+	invocations(filter: {states:$states,idMatch:$match}, first: $first, after: $after) {
 		nodes {
 			... CallRow
 		}
@@ -5989,6 +6200,7 @@ func ListCalls(
 	first int,
 	after string,
 	states []InvocationState,
+	match string,
 ) (data_ *ListCallsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ListCalls",
@@ -5997,6 +6209,7 @@ func ListCalls(
 			First:  first,
 			After:  after,
 			States: states,
+			Match:  match,
 		},
 	}
 
@@ -6014,8 +6227,8 @@ func ListCalls(
 
 // The query executed by ListLeases.
 const ListLeases_Operation = `
-query ListLeases ($first: Int!, $after: String, $states: [LeaseState!]) {
-	leases(filter: {states:$states}, first: $first, after: $after) {
+query ListLeases ($first: Int!, $after: String, $states: [LeaseState!], $match: String) {
+	leases(filter: {states:$states,idMatch:$match}, first: $first, after: $after) {
 		nodes {
 			... LeaseRow
 		}
@@ -6048,6 +6261,7 @@ func ListLeases(
 	first int,
 	after string,
 	states []LeaseState,
+	match string,
 ) (data_ *ListLeasesResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ListLeases",
@@ -6056,6 +6270,7 @@ func ListLeases(
 			First:  first,
 			After:  after,
 			States: states,
+			Match:  match,
 		},
 	}
 
@@ -6127,8 +6342,8 @@ func ListPools(
 
 // The query executed by ListProposals.
 const ListProposals_Operation = `
-query ListProposals ($first: Int!, $after: String, $states: [ProposalState!]) {
-	proposals(filter: {states:$states}, first: $first, after: $after) {
+query ListProposals ($first: Int!, $after: String, $states: [ProposalState!], $match: String) {
+	proposals(filter: {states:$states,idMatch:$match}, first: $first, after: $after) {
 		nodes {
 			... ProposalRow
 		}
@@ -6157,6 +6372,7 @@ func ListProposals(
 	first int,
 	after string,
 	states []ProposalState,
+	match string,
 ) (data_ *ListProposalsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ListProposals",
@@ -6165,6 +6381,7 @@ func ListProposals(
 			First:  first,
 			After:  after,
 			States: states,
+			Match:  match,
 		},
 	}
 
@@ -6182,8 +6399,8 @@ func ListProposals(
 
 // The query executed by ListRollouts.
 const ListRollouts_Operation = `
-query ListRollouts ($first: Int!, $after: String, $states: [RolloutState!]) {
-	rollouts(filter: {states:$states}, first: $first, after: $after) {
+query ListRollouts ($first: Int!, $after: String, $states: [RolloutState!], $match: String) {
+	rollouts(filter: {states:$states,idMatch:$match}, first: $first, after: $after) {
 		nodes {
 			... RolloutRow
 		}
@@ -6214,6 +6431,7 @@ func ListRollouts(
 	first int,
 	after string,
 	states []RolloutState,
+	match string,
 ) (data_ *ListRolloutsResponse, err_ error) {
 	req_ := &graphql.Request{
 		OpName: "ListRollouts",
@@ -6222,6 +6440,7 @@ func ListRollouts(
 			First:  first,
 			After:  after,
 			States: states,
+			Match:  match,
 		},
 	}
 

@@ -12,8 +12,8 @@ import (
 	"github.com/rungraph/rungraph/internal/app/api"
 )
 
-// mostSearched is how many of the newest objects of a kind are searched for a part of an id. The server searches all runs.
-const mostSearched = 2000
+// mostSearched is how many objects of a kind are read that match a part of an id.
+const mostSearched = 50
 
 var partOfID = regexp.MustCompile(`^[0-9a-f][0-9a-f-]{3,35}$`)
 
@@ -46,7 +46,7 @@ func (c *call) find(ctx context.Context, text string, among ...*kind) (object, e
 		for _, k := range among {
 			names = append(names, k.noun)
 		}
-		return object{}, fmt.Errorf("no %s has the id %s; see `rungraph list %ss`, or give the whole id of an old one", strings.Join(names, " or "), text, names[0])
+		return object{}, fmt.Errorf("no %s has the id %s; see `rungraph list %ss`", strings.Join(names, " or "), text, names[0])
 	}
 	for _, o := range found[:min(len(found), 5)] {
 		names = append(names, o.kind.noun+" "+o.id)

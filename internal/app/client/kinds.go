@@ -20,7 +20,7 @@ type kind struct {
 type listing struct {
 	most   int
 	states []string
-	// match is a part of an id. Only the list of runs goes by it.
+	// match is a part of a GUID.
 	match string
 }
 
@@ -84,8 +84,8 @@ var runs = kindOf("run", "TITLE PROJECT RELEASE COST STARTED", api.AllRunState,
 	})
 
 var rollouts = kindOf("rollout", "PRODUCT RELEASE BY PLANNED", api.AllRolloutState,
-	func(ctx context.Context, c *api.Client, first int, after string, states []api.RolloutState, _ string) ([]api.RolloutRow, api.PageInfo, error) {
-		page, err := api.ListRollouts(ctx, c, first, after, states)
+	func(ctx context.Context, c *api.Client, first int, after string, states []api.RolloutState, match string) ([]api.RolloutRow, api.PageInfo, error) {
+		page, err := api.ListRollouts(ctx, c, first, after, states, match)
 		return page.Rollouts.Nodes, page.Rollouts.PageInfo, err
 	},
 	func(r api.RolloutRow) []string {
@@ -93,8 +93,8 @@ var rollouts = kindOf("rollout", "PRODUCT RELEASE BY PLANNED", api.AllRolloutSta
 	})
 
 var calls = kindOf("call", "TOOL VERSION EFFECT RUN STARTED", api.AllInvocationState,
-	func(ctx context.Context, c *api.Client, first int, after string, states []api.InvocationState, _ string) ([]api.CallRow, api.PageInfo, error) {
-		page, err := api.ListCalls(ctx, c, first, after, states)
+	func(ctx context.Context, c *api.Client, first int, after string, states []api.InvocationState, match string) ([]api.CallRow, api.PageInfo, error) {
+		page, err := api.ListCalls(ctx, c, first, after, states, match)
 		return page.Invocations.Nodes, page.Invocations.PageInfo, err
 	},
 	func(r api.CallRow) []string {
@@ -102,8 +102,8 @@ var calls = kindOf("call", "TOOL VERSION EFFECT RUN STARTED", api.AllInvocationS
 	})
 
 var leases = kindOf("lease", "HOLDER PROJECT POOL CPU GB RUN", api.AllLeaseState,
-	func(ctx context.Context, c *api.Client, first int, after string, states []api.LeaseState, _ string) ([]api.LeaseRow, api.PageInfo, error) {
-		page, err := api.ListLeases(ctx, c, first, after, states)
+	func(ctx context.Context, c *api.Client, first int, after string, states []api.LeaseState, match string) ([]api.LeaseRow, api.PageInfo, error) {
+		page, err := api.ListLeases(ctx, c, first, after, states, match)
 		return page.Leases.Nodes, page.Leases.PageInfo, err
 	},
 	func(r api.LeaseRow) []string {
@@ -111,8 +111,8 @@ var leases = kindOf("lease", "HOLDER PROJECT POOL CPU GB RUN", api.AllLeaseState
 	})
 
 var proposals = kindOf("proposal", "REPOSITORY BRANCH CHECKS RUN UPDATED", api.AllProposalState,
-	func(ctx context.Context, c *api.Client, first int, after string, states []api.ProposalState, _ string) ([]api.ProposalRow, api.PageInfo, error) {
-		page, err := api.ListProposals(ctx, c, first, after, states)
+	func(ctx context.Context, c *api.Client, first int, after string, states []api.ProposalState, match string) ([]api.ProposalRow, api.PageInfo, error) {
+		page, err := api.ListProposals(ctx, c, first, after, states, match)
 		return page.Proposals.Nodes, page.Proposals.PageInfo, err
 	},
 	func(r api.ProposalRow) []string {

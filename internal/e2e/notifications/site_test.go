@@ -31,7 +31,7 @@ type site struct {
 }
 
 func serve(r *rig.Rig) *rig.Process {
-	return r.Start("serve", "--config", r.File("rungraph.yaml", "public_url: https://rungraph.example.com/\nservices: {notifications: {allow_networks: [127.0.0.1/32], lease_wait: 1s}}"))
+	return r.Start("serve", "--config", r.File("rungraph.yaml", "public_url: https://rungraph.example.com/\nservices: {notifications: {allow_networks: [127.0.0.1/32]}, capacity: {lease_wait: 1s}}"))
 }
 
 func open(t testing.TB) site {

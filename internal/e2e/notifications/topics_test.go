@@ -162,3 +162,24 @@ func TestAThousandCallsGiveAChatADigest(t *testing.T) {
 		t.Errorf("%d messages told of %d calls", len(slack.messages()), told)
 	}
 }
+
+func TestTroubleThatLeavesARolloutsStateAsItIsIsTold(t *testing.T) {
+	s := open(t)
+	hook, pager := s.channel("WEBHOOK", "", nil), s.channel("PAGERDUTY", "", nil)
+	rollout := s.send(`rolloutPlan(input: {productId: "shop", kind: ASSET_RELEASE, targetAssetReleaseId: "v2",
+		waves: [{instanceIds: ["a"], bakeMinutes: 60}], guards: [{name: "errors", max: 1}]})`, "rollout { id }").OK().Text("it.rollout.id")
+	s.approver().send(`rolloutApprove(id: %q)`, "", rollout).OK()
+	play := func(mutations ...string) {
+		for _, mutation := range mutations {
+			s.send(mutation, "", rollout).OK()
+		}
+	}
+	play(`rolloutStart(id: %q)`, `rolloutInstanceReport(id: %q, input: {instanceId: "a", healthy: true})`, `rolloutPause(id: %q)`,
+		`rolloutGuardReport(id: %q, input: {name: "errors", value: 2})`)
+	hook.hears("rollout_halted", "has failed while paused", "errors is 2")
+	pager.hears(`"trigger"`, "rollout_halted/"+rollout)
+	play(`rolloutResume(id: %q)`)
+	pager.hears(`"resolve"`, "rollout_halted/"+rollout)
+	play(`rolloutRollBack(id: %q)`, `rolloutInstanceReport(id: %q, input: {instanceId: "a", healthy: false, reverted: true})`)
+	hook.hears("rollout_halted", "could not be reverted", "Could not revert a")
+}

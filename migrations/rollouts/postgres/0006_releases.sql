@@ -59,3 +59,4 @@ CREATE TABLE "RolloutEvidenceKeys" (
     "CreatedAt" timestamptz NOT NULL,
     CONSTRAINT "PK_RolloutEvidenceKeys" PRIMARY KEY ("TenantId", "KeyId")
 );
+CREATE INDEX "IX_RolloutStatuses_Undoes" ON "RolloutStatuses" ("TenantId", "UndoesRolloutId");

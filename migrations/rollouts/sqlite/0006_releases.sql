@@ -59,3 +59,4 @@ ALTER TABLE "RolloutStatuses" ADD "Unjudged" text;
 CREATE INDEX "IX_RolloutStatuses_Judge" ON "RolloutStatuses" ((unixepoch(substr("JudgeAt",1,19)||ltrim(substr("JudgeAt",20),'.0123456789'))*10000000+CAST(round(CAST('0'||substr("JudgeAt",20) AS REAL)*10000000) AS INTEGER)), "TenantId");
 INSERT INTO "RolloutDossiers" ("TenantId", "RolloutId", "Revision", "Attests", "DueAt")
 SELECT "TenantId", "RolloutId", 0, '0', "StartedAt" FROM "Rollouts" WHERE "SourceRunId" IS NOT NULL;
+CREATE INDEX "IX_RolloutStatuses_Undoes" ON "RolloutStatuses" ("TenantId", "UndoesRolloutId");

@@ -70,3 +70,5 @@ CREATE TABLE [dbo].[RolloutEvidenceKeys] (
     [CreatedAt] datetimeoffset NOT NULL,
     CONSTRAINT [PK_RolloutEvidenceKeys] PRIMARY KEY ([TenantId], [KeyId])
 );
+
+CREATE INDEX [IX_RolloutStatuses_Undoes] ON [dbo].[RolloutStatuses] ([TenantId], [UndoesRolloutId]);

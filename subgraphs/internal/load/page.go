@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
@@ -72,4 +74,36 @@ func During(column string, span *rule.TimeRange) store.Cond {
 		return store.Cond{}
 	}
 	return store.And(store.IfSet(store.Ge, column, span.From), store.IfSet(store.Lt, column, span.To))
+}
+
+// Picked is the condition for a filter's ids and its part of an id, which may also be that of another column.
+func Picked(picks rule.Picks, column string, others ...string) store.Cond {
+	var among, alike []store.Cond
+	for chunk := range slices.Chunk(picks.IDs, store.MaxKeys) {
+		among = append(among, store.In(column, chunk...))
+	}
+	if picks.IDMatch != nil {
+		const shown = 8
+		part := strings.TrimSpace(*picks.IDMatch)
+		for _, name := range append(others, column) {
+			if alike = append(alike, store.Like(name, part, "")); len(part) == shown {
+				alike = append(alike, store.Like(name, "", part))
+			}
+		}
+	}
+	var all []store.Cond
+	for _, ways := range [][]store.Cond{among, alike} {
+		if ways != nil {
+			all = append(all, store.Or(ways...))
+		}
+	}
+	return store.And(all...)
+}
+
+// DuringOr is During for rows that may never have begun. One that has not goes by a time of its row of U, which has its key.
+func DuringOr[U store.Row](column, key, otherwise string, span *rule.TimeRange) store.Cond {
+	if span == nil {
+		return store.Cond{}
+	}
+	return store.IfNull(column, store.Having[U](key, key, During(otherwise, span)), During(column, span))
 }

@@ -1,6 +1,10 @@
 package rule
 
-import "time"
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
 
 // Intent holds the fields that every command's input may have. Inputs embed it, and package
 // command acts on the fields, so a service has no need to.
@@ -19,4 +23,10 @@ type TimeRange struct {
 type Option struct {
 	Mutation string
 	Refusal  error
+}
+
+// Picks is the part of a filter that goes by ids.
+type Picks struct {
+	IDs     []uuid.UUID
+	IDMatch *string
 }

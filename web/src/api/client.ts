@@ -1,9 +1,10 @@
 import { createClient as createSocket, type Client as Socket } from "graphql-ws";
 import { Client, cacheExchange, fetchExchange, mapExchange } from "urql";
+import { keepingDigits } from "./digits";
 
 const endpoint = "/graphql";
-const pingEveryMs = 10_000;
-const pongWithinMs = 10_000;
+const pingEveryMs = 5000;
+const pongWithinMs = 5000;
 
 /** A client belongs to one token, so that nothing it has cached can reach another tenant. */
 export function createClient(token: string, onRefused: (why: string) => void): Client {
@@ -23,13 +24,10 @@ export function createClient(token: string, onRefused: (why: string) => void): C
   });
 }
 
-/** JSON.parse rounds an integer past 2^53, and an approver must see the real one. So it arrives as a string. */
 async function fetchKeepingDigits(...request: Parameters<typeof fetch>): Promise<Response> {
   const response = await fetch(...request);
-  const stringOrLongNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d{16,}[\d.eE+-]*|[\d.]+/g;
-  const unsafe = (token: string) => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
-  const text = (await response.text()).replace(stringOrLongNumber, (token) => (unsafe(token) ? `"${token}"` : token));
-  return new Response(text, response);
+  const text = response.body?.pipeThrough(new TextDecoderStream()).pipeThrough(keepingDigits());
+  return new Response(text?.pipeThrough(new TextEncoderStream()), response);
 }
 
 /** The one WebSocket of a session. It opens with the first subscription, and outlasts a change of page. */
@@ -41,6 +39,7 @@ export function createSessionSocket(token: string): Socket {
     lazyCloseTimeout: 60_000,
     // The library would retry with the original variables. `follow` retries with the last event's.
     retryAttempts: 0,
+    connectionAckWaitTimeout: 2 * pongWithinMs,
     keepAlive: pingEveryMs,
     on: {
       ping(received) {

@@ -16,13 +16,13 @@ export interface Submission {
   idempotencyKey: string;
 }
 
-export interface Wording {
+export interface Wording<Result = unknown> {
+  /** What is announced afterwards. It is empty where the receipt says it all. */
+  done: string | ((result: Result) => string);
   /** The button's text: a verb. */
   label: string;
   /** What will happen, in a sentence or two. */
   effect: string;
-  /** What is announced afterwards. */
-  done: string;
   emphasis?: "primary" | "danger";
   fields?: ReactNode;
 }
@@ -31,10 +31,12 @@ export interface Outcome {
   problems: readonly Problem[];
   /** Shown in place of the form, for an answer that must be read. */
   receipt?: ReactNode;
+  /** What to announce, if that depends on the answer. */
+  done?: string;
 }
 
 /** A mutation, ready for the action dialog. */
-export interface Command extends Wording {
+export interface Command extends Omit<Wording, "done"> {
   /** The name under which `availableActions` lists it. */
   mutation: string;
   send(client: Client, submission: Submission): Promise<Outcome>;
@@ -43,7 +45,7 @@ export interface Command extends Wording {
 export function command<Data extends Payload, Variables extends AnyVariables>(
   document: TadaDocumentNode<Data, Variables>,
   variables: (submission: Submission) => NoInfer<Variables>,
-  wording: Wording,
+  { done, ...wording }: Wording<NonNullable<NoInfer<Data>["result"]>>,
   /** Runs on success, and may return a receipt. */
   after?: (result: NonNullable<Data["result"]>) => ReactNode,
 ): Command {
@@ -54,7 +56,8 @@ export function command<Data extends Payload, Variables extends AnyVariables>(
       const { data, error } = await client.mutation<Data, AnyVariables>(document, variables(submission));
       const result = data?.result;
       const problems = problemsOf(result, error);
-      return { problems, receipt: result && problems.length === 0 ? after?.(result) : undefined };
+      if (!result || problems.length > 0) return { problems };
+      return { problems, receipt: after?.(result), done: typeof done === "string" ? done : done(result) };
     },
   };
 }
@@ -74,9 +77,13 @@ export function problemsOf(
   error: CombinedError | undefined,
 ): readonly Problem[] {
   if (result) return result.userErrors;
-  if (error?.graphQLErrors.length) return error.graphQLErrors;
-  return [{ message: "The server did not answer, so this may or may not have been done." }];
+  const errors = error?.graphQLErrors ?? [];
+  if (errors.length > 0 && errors.every(({ extensions }) => extensions.code !== "UNAVAILABLE")) return errors;
+  return [{ unsure: true, message: "The server did not answer. It is safe to send this again." }];
 }
+
+/** The expectedVersion of an object that is being added. */
+export const noVersion = "none";
 
 /** Not randomUUID, which a page that is served over plain HTTP lacks. */
 export function newIdempotencyKey(): string {

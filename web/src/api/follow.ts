@@ -7,6 +7,8 @@ export interface Follower<Data> {
   request(): SubscribePayload;
   onData(data: Data): void;
   onState(state: StreamState): void;
+  /** Whether an error with this code ends the stream, since another attempt would meet it too. */
+  isFinal?(code: unknown): boolean;
 }
 
 const firstWaitMs = 500;
@@ -31,18 +33,27 @@ export function follow<Data>(socket: Pick<Socket, "subscribe">, follower: Follow
       waitMs = Math.min(2 * waitMs, longestWaitMs);
       cancel = () => clearTimeout(timer);
     };
+    const judge = (errors: unknown) => {
+      if (!Array.isArray(errors) || !follower.isFinal?.(errors[0]?.extensions?.code) || stopped) return;
+      failed = true;
+      follower.onState("ended");
+    };
     let heard = false;
     let lastHadData = true;
     cancel = socket.subscribe<Data>(follower.request(), {
-      next({ data }) {
+      next({ data, errors }) {
         heard = true;
+        judge(errors);
         lastHadData = Boolean(data);
         if (!data || stopped) return;
         waitMs = firstWaitMs;
         follower.onState("live");
         follower.onData(data);
       },
-      error: retry,
+      error(errors) {
+        judge(errors);
+        retry();
+      },
       complete() {
         if (!lastHadData) retry();
         else if (!stopped && !failed) follower.onState("ended");

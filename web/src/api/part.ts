@@ -6,12 +6,16 @@ export interface Failure {
   service?: string;
   /** True when asking again later may succeed. */
   outage: boolean;
+  /** True when the fault lies in what was asked for. */
+  refused?: boolean;
   message: string;
 }
 
 export interface Answer<Data> {
   data?: Data;
   error?: CombinedError;
+  /** True while deferred parts are still to come. */
+  incomplete?: boolean;
 }
 
 /** One field of an answer, with the errors that concern it. */
@@ -35,7 +39,7 @@ export function part<D, A extends keyof NonNullable<D>, B extends keyof In<D, A>
   a: A,
   b: B,
 ): Part<NonNullable<In<D, A>[B]>>;
-export function part({ data, error }: Answer<unknown>, ...path: PropertyKey[]): Part<unknown> {
+export function part({ data, error, incomplete = false }: Answer<unknown>, ...path: PropertyKey[]): Part<unknown> {
   const value = path.reduce((parent, key) => (parent ? Reflect.get(Object(parent), key) : null), data) ?? null;
   if (error && error.graphQLErrors.length === 0) {
     return { value: null, loading: false, failure: unreachable, gaps: [] };
@@ -43,7 +47,13 @@ export function part({ data, error }: Answer<unknown>, ...path: PropertyKey[]): 
   const failures = (error?.graphQLErrors ?? [])
     .filter((found) => overlap(found.path ?? [], path))
     .map(({ message, extensions }) => failureOf(message, extensions));
-  if (value === null) return { value, loading: !data && !error, failure: failures[0], gaps: [] };
+  if (value === null)
+    return {
+      value,
+      loading: (!data && !error) || (incomplete && failures.length === 0),
+      failure: failures[0],
+      gaps: [],
+    };
   return { value, loading: false, gaps: distinct(failures) };
 }
 
@@ -59,7 +69,12 @@ export const notRunning: Failure = { outage: false, message: "This needs a servi
 function failureOf(message: string, { code, service }: Record<string, unknown>): Failure {
   // Every operation here is valid against the whole schema, so only a service that is left out makes one invalid.
   if (code === "GRAPHQL_VALIDATION_FAILED") return notRunning;
-  return { service: typeof service === "string" ? service : undefined, outage: code === "UNAVAILABLE", message };
+  return {
+    service: typeof service === "string" ? service : undefined,
+    outage: code === "UNAVAILABLE",
+    refused: code === "BAD_USER_INPUT",
+    message,
+  };
 }
 
 function overlap(one: readonly PropertyKey[], other: readonly PropertyKey[]): boolean {

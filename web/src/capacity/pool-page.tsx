@@ -11,7 +11,7 @@ import { History, HistoryPage } from "../ui/history";
 import { Absent, Page, Split } from "../ui/page";
 import { Empty, Panel } from "../ui/panel";
 import { State } from "../ui/state";
-import { atLeast, byId, type Column, PagedTable, without } from "../ui/table";
+import { byId, type Column, PagedTable, without } from "../ui/table";
 import { Facts, Meter } from "../ui/text";
 import { LeaseRow, leaseColumns, QueuePage, size } from "./lease";
 import { poolCommands, WorkerPoolRow } from "./pool";
@@ -23,6 +23,8 @@ const Query = graphql(
     workerPool(id: $id) {
       ...WorkerPoolRow
       load { leases cpu memoryGb cpuCapacity memoryGbCapacity }
+      projects { project { id } leases waiting }
+      sandboxProjects { project { id } calls }
       availableActions { ...Available }
       leases(filter: { states: [GRANTED] }, first: 20, after: $held) {
         nodes { ...LeaseRow run { id rollouts(first: 3) { nodes { ...RolloutChip } } } }
@@ -101,16 +103,17 @@ export default function PoolPage() {
 }
 
 function Impact({ pool }: { pool: Pool }) {
-  const { leases, sandboxLeases } = pool;
-  const projects = [...new Set(leases?.nodes.flatMap(({ project }) => project?.id ?? []))].join(", ");
+  const { projects, sandboxProjects } = pool;
+  const names = [...new Set([...(projects ?? []), ...(sandboxProjects ?? [])].map(({ project }) => project?.id))];
+  const unknown = projects && sandboxProjects ? [] : ["others that are unknown"];
   return (
     <Facts
       across
       of={{
         "Leases held": pool.load?.leases ?? "Unknown",
         Waiting: pool.queueLength ?? "Unknown",
-        "Open sandboxes": sandboxLeases ? atLeast(sandboxLeases) : "Unknown",
-        Projects: projects && leases?.pageInfo.hasNextPage ? `${projects}, perhaps more` : projects || "None",
+        "Open sandboxes": sandboxProjects?.reduce((sum, { calls }) => sum + calls, 0) ?? "Unknown",
+        Projects: [...names.sort(), ...unknown].join(", ") || "None",
       }}
     />
   );

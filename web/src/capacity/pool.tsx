@@ -1,18 +1,18 @@
-import { command, commandOn } from "../api/command";
+import { command, commandOn, noVersion } from "../api/command";
 import { type FragmentOf, graphql, Refusal } from "../api/graphql";
 import { Field, FieldRow, Select } from "../ui/form";
 
 export const WorkerPoolRow = graphql(`
   fragment WorkerPoolRow on WorkerPool {
     id kind state region securityBoundary nodeProfile nodeCpu nodeMemoryGb nodePricePerHourUsd
-    minSize maxSize currentSize desiredSize utilization queueLength
+    minSize maxSize currentSize desiredSize utilization queueLength version
   }
 `);
 export type WorkerPool = FragmentOf<typeof WorkerPoolRow>;
 
 const Upsert = graphql(
-  `mutation WorkerPoolUpsert($input: WorkerPoolInput!) {
-    result: workerPoolUpsert(input: $input) { userErrors { ...Refusal } }
+  `mutation WorkerPoolUpsert($input: WorkerPoolInput!, $expectedVersion: String) {
+    result: workerPoolUpsert(input: $input, expectedVersion: $expectedVersion) { userErrors { ...Refusal } }
   }`,
   [Refusal],
 );
@@ -94,6 +94,7 @@ export function savePool(pool?: WorkerPool) {
   return command(
     Upsert,
     ({ form, ...submission }) => ({
+      expectedVersion: pool ? pool.version : noVersion,
       input: {
         ...submission,
         id: pool?.id ?? form.text("id"),
@@ -118,7 +119,7 @@ export function savePool(pool?: WorkerPool) {
         }
       : {
           label: "Add worker pool",
-          effect: "The pool grants leases at once. If a pool has this id, its settings are replaced.",
+          effect: "The pool grants leases at once.",
           done: "Pool added",
           emphasis: "primary",
           fields,

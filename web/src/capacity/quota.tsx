@@ -1,4 +1,4 @@
-import { command, commandOn } from "../api/command";
+import { command, commandOn, noVersion } from "../api/command";
 import { Available, type FragmentOf, graphql, Refusal } from "../api/graphql";
 import { number, whole } from "../format";
 import { Field, FieldRow } from "../ui/form";
@@ -6,7 +6,7 @@ import { Meter } from "../ui/text";
 
 export const QuotaLimits = graphql(
   `fragment QuotaLimits on Quota {
-    id source concurrentRuns concurrentSandboxes cpuPerAttempt memoryGbPerAttempt executionMinutesPerDay borrowRuns maxPriority
+    id version source concurrentRuns concurrentSandboxes cpuPerAttempt memoryGbPerAttempt executionMinutesPerDay borrowRuns maxPriority
     project { id }
     availableActions { ...Available }
   }`,
@@ -19,7 +19,9 @@ export const QuotaUse = graphql(`
 `);
 
 const Save = graphql(
-  `mutation QuotaSet($input: QuotaInput!) { result: quotaSet(input: $input) { userErrors { ...Refusal } } }`,
+  `mutation QuotaSet($input: QuotaInput!, $expectedVersion: String) {
+    result: quotaSet(input: $input, expectedVersion: $expectedVersion) { userErrors { ...Refusal } }
+  }`,
   [Refusal],
 );
 
@@ -78,8 +80,10 @@ export function saveQuota(quota: Quota | null, projectId?: string) {
   return command(
     Save,
     ({ form, ...submission }) => ({
+      expectedVersion: quota ? quota.version : noVersion,
       input: {
         ...submission,
+        source: quota?.source,
         projectId: quota ? quota.project?.id : form.optional("projectId"),
         concurrentRuns: form.optionalNumber("concurrentRuns"),
         concurrentSandboxes: form.optionalNumber("concurrentSandboxes"),
@@ -92,7 +96,8 @@ export function saveQuota(quota: Quota | null, projectId?: string) {
     }),
     {
       label: quota ? "Edit" : "Set a quota",
-      effect: "A higher limit admits waiting leases at once. A lower one evicts nothing, and 0 allows none.",
+      effect:
+        "A higher limit admits waiting leases at once. A lower one evicts nothing, but a waiting lease that is above the limit for an attempt is denied for good. 0 allows none.",
       done: "Quota saved",
       emphasis: quota ? undefined : "primary",
       fields,

@@ -4,6 +4,7 @@ import { useRead } from "../api/read";
 import { minute, number, whole } from "../format";
 import { RoleAction, RowActions } from "../ui/actions";
 import { useAddress } from "../ui/address";
+import { History, HistoryPage } from "../ui/history";
 import { Page } from "../ui/page";
 import { Empty, Loaded, Panel } from "../ui/panel";
 import { Ref } from "../ui/refs";
@@ -14,11 +15,11 @@ import { section } from "./section";
 import { Usage, UsageReport } from "./usage";
 
 const Quotas = graphql(
-  `query Quotas($after: String) {
-    tenantQuota { id executionMinutesPerDay }
+  `query Quotas($after: String, $history: String) {
+    tenantQuota { id executionMinutesPerDay history(first: 10, after: $history) { ...HistoryPage } }
     quotas(first: 50, after: $after) { nodes { ...QuotaLimits usage { ...QuotaUse } } pageInfo { ...More } }
   }`,
-  [QuotaLimits, QuotaUse, More],
+  [QuotaLimits, QuotaUse, More, HistoryPage],
 );
 
 const Report = graphql(
@@ -47,7 +48,7 @@ const columns: Column<NonNullable<ResultOf<typeof Quotas>["quotas"]>["nodes"][nu
   },
   { header: "Sandboxes", cell: (quota) => <Against used={quota.usage?.sandboxes} limit={quota.concurrentSandboxes} /> },
   {
-    header: "Minutes today",
+    header: "Minutes used or reserved today",
     cell: (quota) => <Against used={quota.usage?.executionMinutesToday} limit={quota.executionMinutesPerDay} />,
   },
   {
@@ -58,8 +59,9 @@ const columns: Column<NonNullable<ResultOf<typeof Quotas>["quotas"]>["nodes"][nu
 ];
 
 export default function QuotasPage() {
-  const quotas = useRead(Quotas, { after: useAddress().params.after });
-  const usage = useRead(Report, {}, { everyMs: 5 * minute });
+  const { after, history } = useAddress().params;
+  const quotas = useRead(Quotas, { after, history });
+  const usage = useRead(Report, {}, { follows: false, everyMs: 5 * minute });
   const report = part(usage, "capacityReport");
   const empty = <Empty title="No quotas">Only the size of each pool limits what can run.</Empty>;
   return (
@@ -73,6 +75,9 @@ export default function QuotasPage() {
       <Panel title="By project" note="The same days">
         <Loaded part={report}>{(found) => <Projects report={found} />}</Loaded>
       </Panel>
+      {quotas.data?.tenantQuota && (
+        <History title="History of the tenant's quota" part={part(quotas, "tenantQuota", "history")} />
+      )}
     </Page>
   );
 }

@@ -1,20 +1,21 @@
 import { useParams } from "@tanstack/react-router";
+import { jsonText } from "../api/digits";
 import { graphql, type ResultOf } from "../api/graphql";
 import { part } from "../api/part";
 import { useRead } from "../api/read";
-import { words } from "../format";
+import { shortCommit, words } from "../format";
 import { useAddress } from "../ui/address";
 import { History, HistoryPage } from "../ui/history";
 import { Absent, Page, Split } from "../ui/page";
 import { Empty, Loaded, Panel } from "../ui/panel";
-import { RunButton } from "../ui/refs";
+import { Ref, RunButton } from "../ui/refs";
 import { KeptFor } from "../ui/retention";
 import { State, Status } from "../ui/state";
 import { type Column, Table } from "../ui/table";
 import { Json, Nothing, Reference } from "../ui/text";
 import { Ago, Elapsed } from "../ui/time";
 import { PipelineDetail, PipelineFacts, pipelineName } from "./pipeline";
-import { ProposalChip, ProposalChips } from "./proposal";
+import { ProposalChip, placeOf } from "./proposal";
 import { pipelines } from "./section";
 
 const Query = graphql(
@@ -56,10 +57,8 @@ const resultColumns: Column<NonNullable<Pipeline["findings"]>[number]>[] = [
 /** A provider's summary is any JSON, and mostly a few named counts. */
 function Summary({ of }: { of: unknown }) {
   if (of === null) return <Nothing />;
-  if (typeof of !== "object" || Array.isArray(of)) return <code>{JSON.stringify(of)}</code>;
-  const named = Object.entries(of).map(
-    ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
-  );
+  if (typeof of !== "object" || Array.isArray(of)) return <code>{jsonText(of)}</code>;
+  const named = Object.entries(of).map(([name, value]) => `${name}: ${jsonText(value).replace(/^"(.*)"$/, "$1")}`);
   return named.length > 0 ? named.join(" · ") : <Nothing />;
 }
 
@@ -88,7 +87,18 @@ export default function PipelinePage() {
       title={pipelineName(pipeline) || "Pipeline run"}
       parent={pipelines}
       badge={<State of={pipeline.state} pill />}
-      summary={proposal ? <ProposalChips of={[proposal]} /> : "No proposal has its commit."}
+      summary={
+        <span className="dotted">
+          <code>{shortCommit(pipeline.commit)}</code>
+          {proposal ? (
+            <Ref kind="proposal" id={proposal.id}>
+              {placeOf(proposal)}
+            </Ref>
+          ) : (
+            <span>No proposal has its commit.</span>
+          )}
+        </span>
+      }
       actions={<RunButton run={proposal?.run ?? null} focus={pipeline.id} />}
       asked={[answer]}
     >

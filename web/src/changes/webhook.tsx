@@ -1,7 +1,8 @@
 import { command, commandOn } from "../api/command";
 import { graphql, Refusal, type Schema } from "../api/graphql";
+import { sentence, words } from "../format";
 import { Field, FieldRow, Select } from "../ui/form";
-import { Notice } from "../ui/state";
+import { Notice, toneOf } from "../ui/state";
 import { Copyable, Facts } from "../ui/text";
 
 const Create = graphql(
@@ -36,7 +37,7 @@ const Delete = graphql(
 
 const Replay = graphql(
   `mutation WebhookDeliveryReplay($id: ID!, $reason: String) {
-    result: webhookDeliveryReplay(id: $id, reason: $reason) { userErrors { ...Refusal } }
+    result: webhookDeliveryReplay(id: $id, reason: $reason) { delivery { outcome detail } userErrors { ...Refusal } }
   }`,
   [Refusal],
 );
@@ -144,9 +145,20 @@ export function endpointCommands(id: string, agentLogins: readonly string[]) {
 }
 
 export function replayDelivery(id: string) {
-  return commandOn(id, Replay, {
-    label: "Replay",
-    effect: "The stored delivery is read again. What was applied before changes nothing.",
-    done: "Delivery replayed",
-  });
+  return command(
+    Replay,
+    ({ reason }) => ({ id, reason }),
+    {
+      label: "Replay",
+      effect: "The stored delivery is read again. What was applied before changes nothing.",
+      done: ({ delivery }) => (delivery?.outcome === "APPLIED" ? "Delivery applied" : ""),
+    },
+    ({ delivery }) =>
+      delivery &&
+      delivery.outcome !== "APPLIED" && (
+        <Notice tone={toneOf(delivery.outcome)} title={`It is still ${words(delivery.outcome).toLowerCase()}`}>
+          {sentence(delivery.detail ?? "")}
+        </Notice>
+      ),
+  );
 }

@@ -83,7 +83,11 @@ const deliveryColumns: Column<Row<"webhookDeliveries">>[] = [
   {
     header: "Outcome",
     cell: ({ outcome, timesReceived }) => (
-      <Stacked below={timesReceived > 1 && `Sent ${timesReceived} times`}>
+      <Stacked
+        below={
+          outcome === "WAITING" ? "Until a proposal has its branch" : timesReceived > 1 && `Sent ${timesReceived} times`
+        }
+      >
         <State of={outcome} />
       </Stacked>
     ),

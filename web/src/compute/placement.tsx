@@ -31,6 +31,7 @@ export const PlacementDetail = graphql(
   `fragment PlacementDetail on Placement {
     ...PlacementRow
     requirementsJson
+    history(first: 1) { nodes { actor } }
     requirements { model vramGb regions gpuTypes minSecurityBoundary maxPricePerHourUsd }
     candidates { ...Candidate }
   }`,
@@ -65,6 +66,7 @@ export function PlacementFacts({ placement }: { placement: FragmentOf<typeof Pla
         Boundary: needs?.minSecurityBoundary && `${words(needs.minSecurityBoundary)} or stronger`,
         "Highest price": needs?.maxPricePerHourUsd && price(needs.maxPricePerHourUsd),
         Requirements: !needs && <Json value={placement.requirementsJson} />,
+        "Asked by": placement.history?.nodes[0]?.actor,
         Deployment: placement.deploymentId,
         Decided: <When at={placement.decidedAt} />,
         Id: <Copyable text={placement.id} />,
@@ -97,8 +99,10 @@ function Verdict({ chosen, rejections }: Candidate) {
   return rejections.length > 0 ? <Status tone="quiet">Ruled out</Status> : <Status tone="idle">Eligible</Status>;
 }
 
-function Why({ rejections, warm, evicts }: Candidate) {
+function Why({ rejections, warm, evicts, chosen }: Candidate) {
   if (rejections.length > 0) return rejections.map(({ message }) => <p key={message}>{sentence(message)}</p>);
   if (warm) return "Has the model loaded";
-  return evicts.length > 0 ? `Cold start, evicting ${evicts.join(", ")}` : "Cold start";
+  return evicts.length > 0
+    ? `Cold start, ${chosen ? "evicting" : "which would have evicted"} ${evicts.join(", ")}`
+    : "Cold start";
 }

@@ -14,7 +14,7 @@ import { byId, PagedTable, Table, without } from "../ui/table";
 import { Facts, Meter, Reference } from "../ui/text";
 import { Ago } from "../ui/time";
 import { PlacementPage, placementColumns } from "./placement";
-import { ComputePoolRow, evictModel, poolCommands, warmModel } from "./pool";
+import { ComputePoolRow, evictModel, poolCommands, telemetry, warmModel } from "./pool";
 import { pools } from "./section";
 
 const Query = graphql(
@@ -34,7 +34,7 @@ type Pool = NonNullable<ResultOf<typeof Query>["computePool"]>;
 export default function PoolPage() {
   const { id } = useParams({ from: "/compute/pools/$id" });
   const { after, history } = useAddress().params;
-  const answer = useRead(Query, { id, after, history });
+  const answer = useRead(Query, { id, after, history }, telemetry);
   const pool = answer.data?.computePool;
   if (!pool) return <Absent noun="GPU pool" parent={pools} part={part(answer, "computePool")} asked={[answer]} />;
 

@@ -1,4 +1,4 @@
-import { command, commandOn } from "../api/command";
+import { command, commandOn, noVersion } from "../api/command";
 import { type FragmentOf, graphql, Refusal } from "../api/graphql";
 import { Field, FieldRow, Select } from "../ui/form";
 
@@ -10,6 +10,9 @@ export const ComputePoolRow = graphql(`
   }
 `);
 export type ComputePool = FragmentOf<typeof ComputePoolRow>;
+
+/** A pool's reports of its load are not in the feed. */
+export const telemetry = { everyMs: 10_000 };
 
 const Upsert = graphql(
   `mutation ComputePoolUpsert($input: ComputePoolInput!, $expectedVersion: String) {
@@ -102,7 +105,7 @@ export function savePool(pool?: ComputePool) {
           name="pricePerHourUsd"
           label="US dollars an hour"
           defaultValue={pool?.pricePerHourUsd}
-          step="any"
+          step={0.0001}
           {...whole}
         />
         <Field name="coldStartSeconds" label="Cold start, seconds" defaultValue={pool?.coldStartSeconds} {...whole} />
@@ -113,7 +116,7 @@ export function savePool(pool?: ComputePool) {
   return command(
     Upsert,
     ({ form, ...submission }) => ({
-      expectedVersion: pool?.version,
+      expectedVersion: pool?.version ?? noVersion,
       input: {
         ...submission,
         id: pool?.id ?? form.text("id"),
@@ -139,7 +142,7 @@ export function savePool(pool?: ComputePool) {
         }
       : {
           label: "Add GPU pool",
-          effect: "The pool takes placements at once. If a pool has this id, its settings are replaced.",
+          effect: "The pool takes placements at once.",
           done: "Pool added",
           emphasis: "primary",
           fields,

@@ -11,7 +11,7 @@ import { NoRows } from "../ui/retention";
 import { State, Tag } from "../ui/state";
 import { byId, type Column, PagedTable } from "../ui/table";
 import { Meter, Nothing, Stacked } from "../ui/text";
-import { type ComputePool, ComputePoolRow, savePool } from "./pool";
+import { type ComputePool, ComputePoolRow, savePool, telemetry } from "./pool";
 import { section } from "./section";
 
 const Query = graphql(
@@ -67,7 +67,11 @@ const columns: Column<ComputePool>[] = [
 
 export default function PoolsPage() {
   const { state, region, gpu, after } = useAddress().params;
-  const answer = useRead(Query, { filter: { states: membersIn(state, states), region, gpuType: gpu }, after });
+  const answer = useRead(
+    Query,
+    { filter: { states: membersIn(state, states), region, gpuType: gpu }, after },
+    telemetry,
+  );
   const empty = <NoRows noun="GPU pools">Add one, and models can be placed on it.</NoRows>;
   return (
     <Page {...section} actions={<RoleAction needs="ADMIN" command={savePool()} />} asked={[answer]}>

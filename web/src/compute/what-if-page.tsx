@@ -55,7 +55,7 @@ export default function WhatIfPage() {
             label="Most dollars an hour"
             type="number"
             min={0}
-            step="any"
+            step={0.0001}
             placeholder="Any"
             defaultValue={price}
           />

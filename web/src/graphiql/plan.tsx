@@ -5,7 +5,7 @@ import type { Plan, PlanFetch, PlanPanel } from "./transport";
 
 /** The query-plan panel: a GraphiQL plugin, and the end of it that the transport feeds. */
 export function createPlanPanel(): PlanPanel & { plugin: GraphiQLPlugin } {
-  // Undefined until an operation has run; null when its answer had no plan.
+  // Undefined unless the last operation was a query that ran with the panel open; null when its answer had no plan.
   let latest: Plan | null | undefined;
   const viewers = new Set<() => void>();
   const subscribe = (viewer: () => void) => {

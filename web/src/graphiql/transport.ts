@@ -26,7 +26,7 @@ export interface PlanFetch {
 /** Receives query plans while it is open. */
 export interface PlanPanel {
   isOpen(): boolean;
-  show(plan: Plan | null): void;
+  show(plan: Plan | null | undefined): void;
 }
 
 /** The token in a set of headers, whatever the case of the header's name. */
@@ -47,6 +47,7 @@ export function createSessionTransport(plans: PlanPanel): Transport {
       if (token && !typedToken(request.headers)) headers.set("Authorization", `Bearer ${token}`);
       const wantsPlan = plans.isOpen() && request.operationName !== "IntrospectionQuery";
       if (wantsPlan) headers.set(planHeader, "true");
+      if (request.operationName !== "IntrospectionQuery") plans.show(undefined);
 
       const answer = createTransport({
         url: endpoint,

@@ -13,7 +13,7 @@ import { Notice, State } from "../ui/state";
 import { byId, type Column, PagedTable } from "../ui/table";
 import { Facts, Stacked } from "../ui/text";
 import { Ago } from "../ui/time";
-import { ChannelRow, ChannelState, channelActions, channels } from "./channel";
+import { ChannelRow, ChannelState, channelActions, channels, sending } from "./channel";
 
 const DeliveryRow = graphql(
   `fragment DeliveryRow on NotificationDelivery {
@@ -69,7 +69,7 @@ const columns: Column<FragmentOf<typeof DeliveryRow>>[] = [
 export default function ChannelPage() {
   const { id } = useParams({ from: "/notifications/$id" });
   const { params } = useAddress();
-  const answer = useRead(Query, { id, after: params.after, history: params.history });
+  const answer = useRead(Query, { id, after: params.after, history: params.history }, sending);
   const channel = answer.data?.notificationChannel;
   if (!channel) {
     return <Absent noun="Channel" parent={channels} part={part(answer, "notificationChannel")} asked={[answer]} />;

@@ -8,9 +8,12 @@ import { Copyable } from "../ui/text";
 
 export const channels: Place = { label: "Notifications", to: "/notifications" };
 
+/** How deliveries fare is not in the feed. */
+export const sending = { everyMs: 10_000 };
+
 export const ChannelRow = graphql(
   `fragment ChannelRow on NotificationChannel {
-    id name kind topics projectIds productIds paused failing failingSince lastError
+    id version name kind topics projectIds productIds paused failing failingSince lastError
     availableActions { ...Available }
   }`,
   [Available],
@@ -25,8 +28,8 @@ const Create = graphql(
 );
 
 const Update = graphql(
-  `mutation NotificationChannelUpdate($id: ID!, $input: NotificationChannelInput!) {
-    result: notificationChannelUpdate(id: $id, input: $input) { secret userErrors { ...Refusal } }
+  `mutation NotificationChannelUpdate($id: ID!, $input: NotificationChannelInput!, $expectedVersion: String) {
+    result: notificationChannelUpdate(id: $id, input: $input, expectedVersion: $expectedVersion) { secret userErrors { ...Refusal } }
   }`,
   [Refusal],
 );
@@ -142,7 +145,7 @@ export function channelActions(channel: Channel, which: "all" | "next") {
     }),
     command(
       Update,
-      (submission) => ({ id, input: inputOf(submission, channel) }),
+      (submission) => ({ id, input: inputOf(submission, channel), expectedVersion: channel.version }),
       {
         label: "Edit",
         effect: "Pending deliveries go to the new URL too.",

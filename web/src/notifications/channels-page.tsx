@@ -8,7 +8,7 @@ import { Empty, Loaded, Panel } from "../ui/panel";
 import { Ref } from "../ui/refs";
 import { byId, type Column, Table } from "../ui/table";
 import { Stacked } from "../ui/text";
-import { type Channel, ChannelRow, ChannelState, channelActions, createChannel } from "./channel";
+import { type Channel, ChannelRow, ChannelState, channelActions, createChannel, sending } from "./channel";
 
 const Query = graphql(`query Channels { notificationChannels { ...ChannelRow } }`, [ChannelRow]);
 
@@ -29,7 +29,7 @@ const columns: Column<Channel>[] = [
 ];
 
 export default function ChannelsPage() {
-  const answer = useRead(Query, {});
+  const answer = useRead(Query, {}, sending);
   const none = (
     <Empty icon="send" title="No channels">
       Add one, and Slack, Teams, PagerDuty or a program of yours hears of approvals and halts.

@@ -1,127 +1,62 @@
-import { Link, type LinkProps } from "@tanstack/react-router";
-import { type Connection, graphql, More } from "../api/graphql";
-import { mapPart, notRunning, type Part, part } from "../api/part";
+import { Link } from "@tanstack/react-router";
+import { graphql } from "../api/graphql";
+import { notRunning, part } from "../api/part";
 import { useRead } from "../api/read";
-import { QueuePage } from "../capacity/lease";
-import { ProposalRow } from "../changes/proposal";
-import { duration } from "../format";
-import { ChannelRow } from "../notifications/channel";
-import { RolloutStanding } from "../rollouts/commands";
-import { CallDetail } from "../tools/call";
-import { HeldPage } from "../tools/held";
-import { SandboxPage } from "../tools/sandbox";
+import { count, minute, number, sentence, visible } from "../format";
+import { useAddress } from "../ui/address";
 import { Icon } from "../ui/icon";
 import { Page } from "../ui/page";
-import { Empty, Loaded, Loading, Panel } from "../ui/panel";
+import { Empty, Loading, Panel, Unavailable } from "../ui/panel";
 import { pageOf, Ref } from "../ui/refs";
-import { Status, type Tone } from "../ui/state";
-import { atLeast } from "../ui/table";
+import { Status } from "../ui/state";
 import { Stacked } from "../ui/text";
 import { Ago } from "../ui/time";
 import { FirstSteps, useIsNewTenant } from "./first-steps";
-import {
-  callItem,
-  channelItem,
-  heldItem,
-  type Item,
-  longWaitMs,
-  proposalItem,
-  rolloutItem,
-  sandboxItem,
-  waitItem,
-} from "./items";
+import { type Concern, ConcernRow, pages, useItemActions } from "./item-actions";
 
 // An operation for each service, so that one which hangs holds up only its own panels.
 const Rollouts = graphql(
-  `query RolloutsNeedingAttention {
-    halted: rollouts(filter: { states: [HALTED] }, first: 10) { nodes { ...RolloutStanding } pageInfo { ...More } }
-    waiting: rollouts(filter: { states: [AWAITING_APPROVAL, APPROVED] }, first: 10) {
-      nodes { ...RolloutStanding } pageInfo { ...More }
-    }
-  }`,
-  [RolloutStanding, More],
+  `query RolloutsAttention($first: Int) { concerns: rolloutsAttention(first: $first) { ...ConcernRow } }`,
+  [ConcernRow],
+);
+const Tools = graphql(
+  `query ToolsAttention($first: Int) { concerns: toolsAttention(first: $first) { ...ConcernRow } }`,
+  [ConcernRow],
+);
+const Capacity = graphql(
+  `query CapacityAttention($first: Int) { concerns: capacityAttention(first: $first) { ...ConcernRow } }`,
+  [ConcernRow],
+);
+const Pipelines = graphql(
+  `query PipelinesAttention($first: Int) { concerns: pipelinesAttention(first: $first) { ...ConcernRow } }`,
+  [ConcernRow],
+);
+const Channels = graphql(
+  `query NotificationsAttention($first: Int) { concerns: notificationsAttention(first: $first) { ...ConcernRow } }`,
+  [ConcernRow],
 );
 
-const Calls = graphql(
-  `query CallsNeedingAttention {
-    waiting: invocations(filter: { states: [AWAITING_APPROVAL] }, first: 10) { nodes { ...CallDetail } pageInfo { ...More } }
-    unsure: invocations(filter: { states: [INDETERMINATE] }, first: 10) { nodes { ...CallDetail } pageInfo { ...More } }
-    sandboxLeases(filter: { overdue: true }, first: 10) { ...SandboxPage }
-    heldMcpDefinitions(first: 10) { ...HeldPage }
-  }`,
-  [CallDetail, SandboxPage, HeldPage, More],
-);
-
-const Queue = graphql(`query LongestWaits { leaseQueue(first: 10) { ...QueuePage } }`, [QueuePage]);
-
-const Checks = graphql(
-  `query FailingChecks {
-    proposals(filter: { states: [OPEN, APPROVED, CHANGES_REQUESTED], checks: [FAILING] }, first: 5) {
-      nodes { ...ProposalRow } pageInfo { ...More }
-    }
-  }`,
-  [ProposalRow, More],
-);
-
-const Channels = graphql(`query FailingChannels { notificationChannels { ...ChannelRow } }`, [ChannelRow]);
-
-interface Concern {
-  title: string;
-  tone: Tone;
-  items: Part<Connection<Item>>;
-  all: LinkProps;
-}
-
-function itemsOf<Node>(list: Part<Connection<Node>>, item: (node: Node) => Item | null): Part<Connection<Item>> {
-  return mapPart(list, ({ nodes, pageInfo }) => {
-    const items = nodes.flatMap((node) => item(node) ?? []);
-    return {
-      nodes: items,
-      pageInfo: { ...pageInfo, hasNextPage: pageInfo.hasNextPage && items.length === nodes.length },
-    };
-  });
-}
+const shownAtFirst = 10;
+const shownAtMost = 200;
+/** A wait grows long, credentials expire and a channel begins to fail with no entry in a feed. */
+const byTime = { everyMs: minute };
 
 export function AttentionPage() {
-  const rollouts = useRead(Rollouts, {});
-  const calls = useRead(Calls, {});
-  const queue = useRead(Queue, {});
-  const checks = useRead(Checks, {});
-  const channels = useRead(Channels, {});
-  const allChannels = mapPart(part(channels, "notificationChannels"), (nodes) => ({
-    nodes,
-    pageInfo: { hasNextPage: false, endCursor: null },
-  }));
-  // biome-ignore format: a table
-  const concerns: Concern[] = [
-    { title: "Halted rollouts", tone: "bad", items: itemsOf(part(rollouts, "halted"), rolloutItem),
-      all: { to: "/rollouts" } },
-    { title: "Indeterminate calls", tone: "warning", items: itemsOf(part(calls, "unsure"), callItem),
-      all: { to: "/tools/calls", search: { state: "INDETERMINATE" } } },
-    { title: "Calls to approve", tone: "waiting", items: itemsOf(part(calls, "waiting"), callItem),
-      all: { to: "/tools/calls", search: { state: "AWAITING_APPROVAL" } } },
-    { title: "Rollouts waiting", tone: "waiting", items: itemsOf(part(rollouts, "waiting"), rolloutItem),
-      all: { to: "/rollouts" } },
-    { title: `Queued for over ${duration(longWaitMs)}`, tone: "waiting", items: itemsOf(part(queue, "leaseQueue"), waitItem),
-      all: { to: "/capacity" } },
-    { title: "Failing checks", tone: "bad", items: itemsOf(part(checks, "proposals"), proposalItem),
-      all: { to: "/changes", search: { state: "OPEN,APPROVED,CHANGES_REQUESTED", checks: "FAILING" } } },
-    { title: "Sandboxes left open", tone: "warning", items: itemsOf(part(calls, "sandboxLeases"), sandboxItem),
-      all: { to: "/tools/sandboxes", search: { only: "LEFT_OPEN" } } },
-    { title: "Held tools", tone: "warning", items: itemsOf(part(calls, "heldMcpDefinitions"), heldItem),
-      all: { to: "/tools/held" } },
-  ];
-  if (allChannels.failure !== notRunning) {
-    concerns.push({
-      title: "Failing channels",
-      tone: "bad",
-      items: itemsOf(allChannels, channelItem),
-      all: { to: "/notifications" },
-    });
-  }
-  const pressing = concerns.filter(({ items }) => items.failure || items.value?.nodes.length);
-  const loading = concerns.some(({ items }) => items.loading);
-  const calm = !loading && pressing.length === 0;
+  const only = useAddress().params.kind;
+  const asked = { first: only ? shownAtMost : shownAtFirst };
+  const answers = {
+    Rollouts: useRead(Rollouts, asked),
+    Tools: useRead(Tools, asked, byTime),
+    Capacity: useRead(Capacity, asked, byTime),
+    Changes: useRead(Pipelines, asked),
+    Notifications: useRead(Channels, asked, byTime),
+  };
+  const parts = Object.entries(answers).map(([service, answer]) => ({ service, ...part(answer, "concerns") }));
+  const concerns = parts.flatMap(({ value }) => value ?? []).sort((a, b) => Number(b.severe) - Number(a.severe));
+  const unknown = parts.filter(({ failure }) => failure && failure !== notRunning);
+  const pressing = concerns.filter((concern) => concern.count > 0);
+  const loading = parts.some((one) => one.loading);
+  const calm = !loading && pressing.length + unknown.length === 0;
   const isNew = useIsNewTenant(calm);
   if (isNew) return <FirstSteps />;
 
@@ -129,21 +64,35 @@ export function AttentionPage() {
     <Page
       title="Needs attention"
       summary="Everything that waits for a person, in every service."
-      asked={[rollouts, calls, queue, checks, channels]}
+      asked={Object.values(answers)}
     >
       <ul className="panel tally" aria-label="Totals">
         {concerns.map((concern) => (
-          <Total key={concern.title} {...concern} />
+          <li key={concern.kind}>
+            <Link to="/" search={{ kind: concern.kind === only || concern.count === 0 ? undefined : concern.kind }}>
+              <span className="large figure">
+                <Status tone={toneOf(concern)}>{number(concern.count)}</Status>
+              </span>
+              <small>{concern.title}</small>
+            </Link>
+          </li>
         ))}
       </ul>
-      {pressing.map((concern) => (
-        <ConcernPanel key={concern.title} {...concern} />
+      {unknown.map(({ service, failure }) => (
+        <Panel key={service} title={service}>
+          {failure && <Unavailable failure={failure} />}
+        </Panel>
       ))}
+      {pressing
+        .filter(({ kind }) => kind === only || !pressing.some((other) => other.kind === only))
+        .map((concern) => (
+          <ConcernPanel key={concern.kind} concern={concern} whole={concern.kind === only} />
+        ))}
       {loading && <Loading />}
       {calm && isNew === false && (
         <div className="panel">
           <Empty icon="good" title="Nothing needs you">
-            This page checks again every few seconds.
+            This page changes as soon as something does.
           </Empty>
         </div>
       )}
@@ -151,47 +100,47 @@ export function AttentionPage() {
   );
 }
 
-function Total({ title, tone, items, all }: Concern) {
-  const some = items.value && items.value.nodes.length > 0;
-  const unknown = items.failure ? "Unavailable" : items.loading ? "…" : "Not recorded";
-  return (
-    <li>
-      <Link {...all}>
-        <span className="large figure">
-          {items.value ? <Status tone={some ? tone : "good"}>{atLeast(items.value)}</Status> : <small>{unknown}</small>}
-        </span>
-        <small>{title}</small>
-      </Link>
-    </li>
-  );
+function toneOf(concern: Concern) {
+  if (concern.count === 0) return "good";
+  return concern.severe ? "bad" : "waiting";
 }
 
-function ConcernPanel({ title, tone, items, all }: Concern) {
+function ConcernPanel({ concern, whole }: { concern: Concern; whole: boolean }) {
+  const { kind, title, items } = concern;
+  const actions = useItemActions(concern);
+  const more = concern.count > items.length;
+  const link = (
+    <Link to="/" search={{ kind: whole ? undefined : kind }}>
+      {whole ? "See every kind" : "See more"}
+    </Link>
+  );
   return (
-    <Panel title={title} tools={items.value?.pageInfo.hasNextPage && <Link {...all}>See all</Link>}>
-      <Loaded part={items}>
-        {({ nodes }) => (
-          <ul className="concerns" data-tone={tone}>
-            {nodes.map(({ target, title: name, badge, detail, runId, since, action }) => (
-              <li key={`${target.id} ${since}`}>
-                <Icon name={tone} />
-                <Stacked below={detail}>
-                  <Link {...pageOf(target)}>{name}</Link> {badge}
-                </Stacked>
-                <small className="dotted">
-                  {runId && (
-                    <Ref kind="run" id={runId} focus={target.id}>
-                      View run
-                    </Ref>
-                  )}
-                  <Ago at={since} />
-                </small>
-                {action}
-              </li>
-            ))}
-          </ul>
-        )}
-      </Loaded>
+    <Panel
+      title={title}
+      note={more && `${count(items.length, "item")} of ${number(concern.count)}`}
+      tools={(more || whole) && link}
+    >
+      <ul className="concerns" data-tone={toneOf(concern)}>
+        {items.map(({ subjectId: id, name, detail, runId, since }) => (
+          <li key={id}>
+            <Icon name={toneOf(concern)} />
+            <Stacked
+              below={pages[kind] === "call" ? <code className="clipped">{visible(detail)}</code> : sentence(detail)}
+            >
+              <Link {...pageOf({ kind: pages[kind], id })}>{visible(name)}</Link> {actions.get(id)?.badge}
+            </Stacked>
+            <small className="dotted">
+              {runId && (
+                <Ref kind="run" id={runId} focus={id}>
+                  View run
+                </Ref>
+              )}
+              <Ago at={since} />
+            </small>
+            {actions.get(id)?.action}
+          </li>
+        ))}
+      </ul>
     </Panel>
   );
 }

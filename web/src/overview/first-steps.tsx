@@ -1,5 +1,5 @@
-import { Link } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useRef } from "react";
 import { graphql } from "../api/graphql";
 import { useRead } from "../api/read";
 import { savePool as saveWorkerPool } from "../capacity/pool";
@@ -10,8 +10,9 @@ import { importTools } from "../tools/tool";
 import { RoleAction } from "../ui/actions";
 import { Page } from "../ui/page";
 import { Panel } from "../ui/panel";
+import { pageOf } from "../ui/refs";
 import { Status } from "../ui/state";
-import { Code, Stacked } from "../ui/text";
+import { Copyable, Stacked } from "../ui/text";
 
 const Query = graphql(`
   query FirstSteps {
@@ -19,6 +20,7 @@ const Query = graphql(`
     computePools(first: 1) { nodes { id } }
     tools(first: 1) { nodes { toolId } }
     webhookEndpoints(first: 1) { nodes { id } }
+    runs(first: 1) { nodes { id } }
     leases(first: 1) { nodes { id } }
     placements(first: 1) { nodes { id } }
     invocations(first: 1) { nodes { id } }
@@ -27,12 +29,24 @@ const Query = graphql(`
   }
 `);
 
-/** Whether no service has seen any work of the tenant's. Undefined until that is asked and known. */
+/** Whether no service has seen any work of the tenant's, which is undefined until that is asked and known. Its first run is opened. */
 export function useIsNewTenant(ask: boolean): boolean | undefined {
   const { data, error } = useRead(Query, {}, { pause: !ask });
-  if (!ask || (!data && !error)) return undefined;
+  const navigate = useNavigate();
+  const wasNew = useRef(false);
+  const run = data?.runs?.nodes[0]?.id;
   const work = [data?.leases, data?.placements, data?.invocations, data?.proposals, data?.rollouts];
-  return work.every((list) => list?.nodes.length === 0);
+  const isNew = !run && work.every((list) => list?.nodes.length === 0);
+  useEffect(() => {
+    if (wasNew.current && run) void navigate(pageOf({ kind: "run", id: run }));
+    wasNew.current = isNew;
+  }, [isNew, run, navigate]);
+  return ask && (data || error) ? isNew : undefined;
+}
+
+/** A word as a shell must be given it. */
+function quoted(word: string): string {
+  return /^[\w.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 export function FirstSteps() {
@@ -46,6 +60,23 @@ export function FirstSteps() {
       asked={[answer]}
     >
       <div className="column narrow">
+        <Panel title="Put an agent on it" padded>
+          <div className="column">
+            <p>
+              In a terminal, sign in. With an identity provider, <code>rungraph login</code> takes the place of the
+              token.
+            </p>
+            <Copyable text={`export RUNGRAPH_URL=${location.origin}`} />
+            <Copyable
+              text={`export RUNGRAPH_TOKEN=$(rungraph token --tenant ${quoted(tenant)} --subject me --role agent)`}
+            />
+            <p>Then run your agent, or any command. Its run opens here as it starts.</p>
+            <Copyable text="rungraph run --project demo --title 'My first run' -- echo hello" />
+            <p className="muted">
+              To look around first, <code>rungraph demo</code> serves made-up history.
+            </p>
+          </div>
+        </Panel>
         <Panel title="Set up">
           <ul className="first-steps">
             <Step
@@ -82,16 +113,6 @@ export function FirstSteps() {
               </Link>
             </Step>
           </ul>
-        </Panel>
-        <Panel title="Connect an agent" padded>
-          <p>
-            It needs a token with the agent role, and talks to <code>{location.origin}/graphql</code>. With the local
-            key:
-          </p>
-          <Code>{`rungraph token --tenant ${tenant} --subject my-agent --role agent`}</Code>
-          <p className="muted">
-            To look around first, <code>rungraph demo</code> serves made-up history.
-          </p>
         </Panel>
       </div>
     </Page>

@@ -2,12 +2,14 @@ import { expect, test } from "vitest";
 import { lookupOf } from "./lookup";
 
 test.each([
-  ["{0198C0DE-0000-7000-8000-0123456789AB}", "guid digits name"],
+  ["{0198C0DE-0000-7000-8000-0123456789AB}", "guid name"],
   ["1e50312", "commit name"],
   ["https://github.com/acme/shop/commit/1e50312", "commit"],
   ["acme/shop#12", "pullRequest name"],
   ["https://github.com/acme/shop/pull/12/files", "pullRequest"],
   ["https://dev.azure.com/acme/shop/_git/shop/pullrequest/12", "pullRequest"],
+  ["github.com/acme/shop/pull/12.", "pullRequest"],
+  ["https://github.com/acme/shop/actions/runs/7/job/8", "build"],
   ["coding-agent@2.5.1", "name"],
   ["https://example.com/", ""],
 ])("%s is looked up as: %s", (pasted, shapes) => {

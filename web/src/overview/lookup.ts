@@ -3,10 +3,11 @@ import { ProposalChip, placeOf } from "../changes/proposal";
 import { isGuid, shortId } from "../format";
 import type { Target } from "../ui/refs";
 
-// The text's shape decides which of these is asked. Each lookup is by key or by index.
+// The text's shape decides which of these is asked.
 export const ByGuid = graphql(
   `query FindGuid($id: ID!) {
     run(id: $id) {
+      state
       leases(first: 1) { nodes { id } }
       placements(first: 1) { nodes { id } }
       invocations(first: 1) { nodes { id } }
@@ -30,8 +31,23 @@ export const ByGuid = graphql(
   [ProposalChip],
 );
 
-export const ByDigits = graphql(`
-  query FindRun($text: String!) { runs(filter: { idMatch: $text }, first: 10) { nodes { id title } } }
+export const ByDigits = graphql(
+  `query FindDigits($text: String!) {
+    runs(filter: { idMatch: $text }, first: 10) { nodes { id title } }
+    leases(filter: { idMatch: $text }, first: 10) { nodes { id holderId run { id } } }
+    placements(filter: { idMatch: $text }, first: 10) { nodes { id deploymentId run { id } } }
+    invocations(filter: { idMatch: $text }, first: 10) { nodes { id toolId run { id } } }
+    proposals(filter: { idMatch: $text }, first: 10) { nodes { ...ProposalChip run { id } } }
+    pipelinesByDigits: pipelineRuns(filter: { idMatch: $text }, first: 10) { nodes { id definitionRef proposal { run { id } } } }
+    rollouts(filter: { idMatch: $text }, first: 10) { nodes { id productId sourceRun { id } } }
+  }`,
+  [ProposalChip],
+);
+
+export const ByBuild = graphql(`
+  query FindBuild($text: String!) {
+    builds: pipelineRuns(filter: { url: $text }, first: 10) { nodes { id definitionRef proposal { run { id } } } }
+  }
 `);
 
 export const ByChange = graphql(
@@ -43,8 +59,8 @@ export const ByChange = graphql(
   [ProposalChip],
 );
 
-export const ByName = graphql(`
-  query FindName($id: ID!, $text: String!, $tool: String!, $version: String!) {
+export const ByName = graphql(
+  `query FindName($id: ID!, $text: String!, $tool: String!, $version: String!) {
     workerPool(id: $id) { id }
     computePool(id: $id) { id }
     project(id: $id) {
@@ -63,21 +79,24 @@ export const ByName = graphql(`
     tools(filter: { toolId: $text }, first: 20) { nodes { toolId version } }
     held: leases(filter: { holderId: $text }, first: 5) { nodes { id holderId run { id } } }
     ofProduct: rollouts(filter: { productId: $text }, first: 1) { nodes { id } }
-  }
-`);
+    onBranch: proposals(filter: { branch: $text }, first: 10) { nodes { ...ProposalChip run { id } } }
+  }`,
+  [ProposalChip],
+);
 
 /** What a pasted text could be. Quotes and braces that were copied with it are dropped. */
 export function lookupOf(pasted: string) {
-  const bare = pasted.trim().replace(/^["'`{<]+|["'`}>,]+$/g, "");
+  const bare = pasted.trim().replace(/^["'`{<]+|["'`}>,.;)]+$/g, "");
   const text = isGuid(bare) ? bare.toLowerCase() : bare;
-  const address = /^https?:\/\//i.test(text);
+  const address = /^(https?:\/\/|[\w.-]+\.[a-z]+\/[^/]+\/[^/]+\/.)/i.test(text);
   const at = text.lastIndexOf("@");
   return {
     text,
     tool: at > 0 ? text.slice(0, at) : text,
     version: text.slice(at + 1),
     guid: isGuid(text),
-    digits: /^[0-9a-f][0-9a-f-]{7,35}$/i.test(text),
+    digits: /^[0-9a-f][0-9a-f-]{7,34}$/i.test(text),
+    build: address && /\/actions\/runs\/\d|[?&]buildId=\d/.test(text),
     commit: /^[0-9a-f]{4,64}$/i.test(text) || (address && /\/commits?\/[0-9a-f]{4,64}/i.test(text)),
     pullRequest: /[#!]\d+$/.test(text) || (address && /\/pull(request)?s?\/\d+/i.test(text)),
     name: !address,
@@ -91,7 +110,11 @@ export interface Match {
 }
 
 type Found = Partial<
-  ResultOf<typeof ByDigits> & ResultOf<typeof ByGuid> & ResultOf<typeof ByChange> & ResultOf<typeof ByName>
+  ResultOf<typeof ByDigits> &
+    ResultOf<typeof ByBuild> &
+    ResultOf<typeof ByGuid> &
+    ResultOf<typeof ByChange> &
+    ResultOf<typeof ByName>
 >;
 type Held = { id: string } | null | undefined;
 
@@ -103,23 +126,27 @@ export function matchesIn(found: Found, text: string): Match[] {
     add(noun, name, run ? { kind: "run", id: run.id, focus: id } : { kind, id });
 
   for (const { id, title } of found.runs?.nodes ?? []) add("Run", title ?? shortId(id), { kind: "run", id });
-  if (hasRows(found.run)) add("Run", shortId(text), { kind: "run", id: text });
+  if (found.run?.state || hasRows(found.run)) add("Run", shortId(text), { kind: "run", id: text });
   const { leases, invocations, proposals } = found.attempt ?? {};
   const attempted = [leases, invocations, proposals].map((list) => list?.nodes[0]?.run).find(Boolean);
   if (attempted) add("Attempt", shortId(text), { kind: "run", id: attempted.id, focus: text });
 
-  for (const { id, holderId, run } of all(found.lease, found.held)) onRun("Lease", holderId, "lease", id, run);
-  for (const { id, deploymentId, run } of all(found.placement)) onRun("Placement", deploymentId, "placement", id, run);
-  for (const { id, toolId, run } of all(found.invocation ?? found.sandboxLease?.invocation))
+  for (const { id, holderId, run } of all(found.lease, found.held, found.leases))
+    onRun("Lease", holderId, "lease", id, run);
+  for (const { id, deploymentId, run } of all(found.placement, found.placements))
+    onRun("Placement", deploymentId, "placement", id, run);
+  for (const { id, toolId, run } of all(found.invocation ?? found.sandboxLease?.invocation, found.invocations))
     onRun("Call", toolId, "call", id, run);
-  for (const { id, productId, sourceRun } of all(found.rollout, found.shipping))
+  for (const { id, productId, sourceRun } of all(found.rollout, found.shipping, found.rollouts))
     onRun("Rollout", productId, "rollout", id, sourceRun);
 
-  const changes = all(found.proposal, found.byCommit, found.byPullRequest);
+  const changes = all(found.proposal, found.byCommit, found.byPullRequest, found.proposals, found.onBranch);
   for (const change of changes) onRun("Proposal", placeOf(change), "proposal", change.id, change.run);
   // A commit's pipeline runs are on its proposal's timeline already.
   for (const { id, definitionRef, proposal } of all(
     found.pipelineRun,
+    found.builds,
+    found.pipelinesByDigits,
     changes.length > 0 ? null : found.pipelineRuns,
   )) {
     onRun("Pipeline run", definitionRef, "pipelineRun", id, proposal?.run);
@@ -141,8 +168,6 @@ function all<Node>(one: Node | null | undefined, ...lists: ({ nodes: readonly No
 }
 
 /** Any well-formed id gives a run, a project or a release. It is real if one of its lists has a row. */
-function hasRows(
-  entity: Record<string, { nodes?: readonly unknown[]; id?: string } | null> | null | undefined,
-): boolean {
-  return Object.values(entity ?? {}).some((list) => Boolean(list?.nodes?.length));
+export function hasRows(entity: object | null | undefined): boolean {
+  return Object.values(entity ?? {}).some((list) => list?.nodes?.length > 0);
 }

@@ -1,6 +1,6 @@
 import { Link, useParams } from "@tanstack/react-router";
 import { graphql, type ResultOf } from "../api/graphql";
-import { part } from "../api/part";
+import { mapPart, part } from "../api/part";
 import { useRead } from "../api/read";
 import { LeasePage, leaseColumns, QueuePage } from "../capacity/lease";
 import { Queue } from "../capacity/queue";
@@ -11,35 +11,43 @@ import { minute } from "../format";
 import { CallPage, callColumns } from "../tools/call";
 import { RoleAction, RowActions } from "../ui/actions";
 import { useAddress } from "../ui/address";
+import { History, HistoryPage } from "../ui/history";
 import { Page } from "../ui/page";
 import { Empty, Loaded, Panel } from "../ui/panel";
 import { NoRows } from "../ui/retention";
+import { Notice } from "../ui/state";
 import { byId, PagedTable, without } from "../ui/table";
 import { Facts } from "../ui/text";
+import { hasRows } from "./lookup";
 
 const Query = graphql(
-  `query Project($id: ID!, $queue: String, $held: String, $calls: String, $proposals: String) {
+  `query Project($id: ID!, $queue: String, $held: String, $calls: String, $proposals: String, $history: String) {
+    runs(filter: { projectId: $id }, first: 1) { nodes { id } }
     leaseQueue(filter: { projectId: $id }, first: 10, after: $queue) { ...QueuePage }
     project(id: $id) {
-      quota { ...QuotaLimits }
+      quota { ...QuotaLimits history(first: 5, after: $history) { ...HistoryPage } }
+      known: leases(first: 1) { nodes { id } }
+      pipelineRuns(first: 1) { nodes { id } }
       quotaUsage { ...QuotaUse }
       leases(filter: { states: [GRANTED] }, first: 10, after: $held) { ...LeasePage }
       invocations(first: 10, after: $calls) { ...CallPage }
       proposals(first: 10, after: $proposals) { ...ProposalPage }
     }
   }`,
-  [QueuePage, QuotaLimits, QuotaUse, LeasePage, CallPage, ProposalPage],
+  [QueuePage, QuotaLimits, QuotaUse, LeasePage, CallPage, ProposalPage, HistoryPage],
 );
 
 const Report = graphql(`query ProjectUsage($id: ID!) { project(id: $id) { capacityReport { ...UsageReport } } }`, [
   UsageReport,
 ]);
 
+const noHistory = { nodes: [], pageInfo: { hasNextPage: false, endCursor: null } };
+
 export default function ProjectPage() {
   const { id } = useParams({ from: "/projects/$id" });
-  const { queue, held, calls, proposals } = useAddress().params;
-  const answer = useRead(Query, { id, queue, held, calls, proposals });
-  const report = useRead(Report, { id }, { everyMs: 5 * minute });
+  const { queue, held, calls, proposals, history } = useAddress().params;
+  const answer = useRead(Query, { id, queue, held, calls, proposals, history });
+  const report = useRead(Report, { id }, { follows: false, everyMs: 5 * minute });
   const quota = answer.data?.project?.quota ?? null;
   const usage = part(answer, "project", "quotaUsage");
 
@@ -57,9 +65,20 @@ export default function ProjectPage() {
   );
   return (
     <Page title={id} summary="Project" actions={runs} asked={[answer, report]}>
+      {answer.data && !answer.error && !quota && !hasRows(answer.data.project) && !hasRows(answer.data) && (
+        <Notice tone="warning" title="Nothing in this tenant names this project">
+          Its name may be spelled otherwise, or its records may be older than retention.
+        </Notice>
+      )}
       <Panel title="Quota" tools={quotaTools} padded>
         <Loaded part={usage}>{(used) => <Limits quota={quota} used={used} />}</Loaded>
       </Panel>
+      {quota && (
+        <History
+          title="History of its quota"
+          part={mapPart(part(answer, "project", "quota"), ({ history }) => history ?? noHistory)}
+        />
+      )}
       <Queue part={part(answer, "leaseQueue")} />
       <Panel title="Leases held">
         <PagedTable
@@ -104,7 +123,9 @@ function Limits({ quota, used }: { quota: Project["quota"]; used: NonNullable<Pr
       of={{
         Runs: <Against used={used.runs} limit={quota?.concurrentRuns} />,
         Sandboxes: <Against used={used.sandboxes} limit={quota?.concurrentSandboxes} />,
-        "Minutes today": <Against used={used.executionMinutesToday} limit={quota?.executionMinutesPerDay} />,
+        "Minutes used or reserved today": (
+          <Against used={used.executionMinutesToday} limit={quota?.executionMinutesPerDay} />
+        ),
         "CPU an attempt": quota?.cpuPerAttempt,
         "GB an attempt": quota?.memoryGbPerAttempt,
       }}

@@ -10,13 +10,16 @@ import { useAddress } from "../ui/address";
 import { Page } from "../ui/page";
 import { Empty, Panel } from "../ui/panel";
 import { NoRows } from "../ui/retention";
+import { Notice } from "../ui/state";
 import { byId, type Column, PagedTable, without } from "../ui/table";
+import { hasRows } from "./lookup";
 
 const Query = graphql(
   `query Release($id: ID!, $proposals: String, $rollouts: String, $tools: String) {
+    runs(filter: { agentReleaseId: $id }, first: 1) { nodes { id } }
     assetRelease(id: $id) {
       authoredProposals(first: 15, after: $proposals) {
-        nodes { ...ProposalRow run { id rollouts(first: 5) { nodes { ...RolloutChip } } } }
+        nodes { ...ProposalRow rollouts(first: 5) { nodes { ...RolloutChip } } }
         pageInfo { ...More }
       }
       rollouts(first: 10, after: $rollouts) { ...RolloutPage }
@@ -30,7 +33,7 @@ type Release = NonNullable<ResultOf<typeof Query>["assetRelease"]>;
 
 const writtenColumns: Column<NonNullable<Release["authoredProposals"]>["nodes"][number]>[] = [
   ...without(proposalColumns, "Updated"),
-  { header: "Shipped", cell: ({ run }) => <RolloutChips of={run?.rollouts?.nodes} /> },
+  { header: "Shipped", cell: ({ rollouts }) => <RolloutChips of={rollouts?.nodes} /> },
 ];
 
 export default function ReleasePage() {
@@ -39,6 +42,11 @@ export default function ReleasePage() {
   const answer = useRead(Query, { id, proposals, rollouts, tools });
   return (
     <Page title={id} summary="A release of an agent or of tools, with its blast radius." asked={[answer]}>
+      {answer.data && !answer.error && !hasRows(answer.data.assetRelease) && !hasRows(answer.data) && (
+        <Notice tone="warning" title="Nothing in this tenant names this release">
+          Its name may be spelled otherwise, or its records may be older than retention.
+        </Notice>
+      )}
       <Panel title="Where it is going">
         <PagedTable
           part={part(answer, "assetRelease", "rollouts")}

@@ -8,7 +8,7 @@ import { Empty, Gaps, Loading, Unavailable } from "../ui/panel";
 import { pageOf } from "../ui/refs";
 import { type Column, Table } from "../ui/table";
 import { Nothing } from "../ui/text";
-import { ByChange, ByDigits, ByGuid, ByName, lookupOf, type Match, matchesIn } from "./lookup";
+import { ByBuild, ByChange, ByDigits, ByGuid, ByName, lookupOf, type Match, matchesIn } from "./lookup";
 
 const columns: Column<Match>[] = [
   { header: "Match", kind: "prose", cell: ({ name, target }) => <Link {...pageOf(target)}>{name}</Link> },
@@ -18,20 +18,26 @@ const columns: Column<Match>[] = [
 
 export default function SearchPage() {
   const { q = "" } = useAddress().params;
+  const own = q.startsWith(`${location.origin}/`) && URL.parse(q);
+  if (own) return <Navigate to="." href={own.pathname.replace(/^\/+/, "/") + own.search} replace />;
   return <Results key={q} pasted={q} />;
 }
 
 function Results({ pasted }: { pasted: string }) {
-  const { text, tool, version, guid, digits, commit, pullRequest, name } = lookupOf(pasted);
-  const asks = [guid, commit || pullRequest, name && text !== "", digits];
+  const { text, tool, version, guid, digits, build, commit, pullRequest, name } = lookupOf(pasted);
+  const asks = [guid, commit || pullRequest, name && text !== "", digits, build];
   const byGuid = useRead(ByGuid, { id: text }, { pause: !asks[0] });
   const byChange = useRead(ByChange, { text, commit }, { pause: !asks[1] });
   const byName = useRead(ByName, { id: text, text, tool, version }, { pause: !asks[2] });
-  const byDigits = useRead(ByDigits, { text }, { pause: !digits });
-  const asked = [byGuid, byChange, byName, byDigits].filter((_, at) => asks[at]);
+  const byDigits = useRead(ByDigits, { text }, { pause: !digits, follows: false });
+  const byBuild = useRead(ByBuild, { text }, { pause: !build });
+  const asked = [byGuid, byChange, byName, byDigits, byBuild].filter((_, at) => asks[at]);
   const parts = asked.map((answer) => part<object>(answer));
   const loading = parts.some((one) => one.loading);
-  const matches = matchesIn({ ...byGuid.data, ...byChange.data, ...byName.data, ...byDigits.data }, text);
+  const matches = matchesIn(
+    { ...byGuid.data, ...byChange.data, ...byName.data, ...byDigits.data, ...byBuild.data },
+    text,
+  );
   const [only] = matches;
   if (only && matches.length === 1 && !loading) return <Navigate {...pageOf(only.target)} replace />;
 
@@ -45,8 +51,8 @@ function Results({ pasted }: { pasted: string }) {
     <Unavailable failure={outages[0]} />
   ) : (
     <Empty icon="search" title="Nothing in this tenant matches">
-      Give a whole id, the eight digits that lists show of a run's, four or more digits of a commit, or a pull request
-      as its URL or as <code>owner/name#12</code>. Names must match exactly. What is older than retention cannot be
+      Give a whole id or the eight digits that lists show, four or more digits of a commit, a branch, the address of a
+      pipeline run, or a pull request as its address or as <code>name#12</code>. What is older than retention cannot be
       found.
     </Empty>
   );

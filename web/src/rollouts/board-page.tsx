@@ -17,11 +17,12 @@ import { Ago } from "../ui/time";
 import { RolloutStanding, rolloutActions, type Standing } from "./commands";
 import { ProductGates } from "./gates";
 import { Live, Situation } from "./live";
-import { finished, RolloutPage, rolloutColumns, targetName, unfinished, WaveSteps } from "./rollout";
+import { finished, RolloutPage, rolloutColumns, targetName, WaveSteps } from "./rollout";
 
 const Query = graphql(
-  `query RolloutBoard($open: RolloutFilter, $more: String, $past: RolloutFilter, $after: String) {
-    open: rollouts(filter: $open, first: 60, after: $more) { nodes { ...RolloutStanding } pageInfo { ...More } }
+  `query RolloutBoard($more: String, $queued: String, $past: RolloutFilter, $after: String) {
+    waiting: rollouts(filter: { states: [AWAITING_APPROVAL, APPROVED] }, first: 24, after: $queued) { nodes { ...RolloutStanding } pageInfo { ...More } }
+    open: rollouts(filter: { states: [RUNNING, PAUSED, HALTED, ROLLING_BACK] }, first: 60, after: $more) { nodes { ...RolloutStanding } pageInfo { ...More } }
     past: rollouts(filter: $past, first: 20, after: $after) { ...RolloutPage }
   }`,
   [RolloutStanding, RolloutPage, More],
@@ -36,10 +37,10 @@ const urgency = ["HALTED", "ROLLING_BACK", "RUNNING", "PAUSED", "AWAITING_APPROV
 
 export default function BoardPage() {
   const { params, during } = useAddress();
-  const { product: productId, more, after } = params;
+  const { product: productId, more, queued, after } = params;
   const ends = membersIn(params.state, finished);
   const answer = useRead(Query, {
-    open: { productId, states: [...unfinished] },
+    queued,
     past: { productId, during, states: ends.length > 0 ? ends : [...finished, "UNKNOWN"] },
     more,
     after,
@@ -56,8 +57,8 @@ export default function BoardPage() {
     </Link>
   );
   const idle = (
-    <Empty icon="rollout" title={productId ? `Nothing of ${productId} is under way` : "Nothing is under way"}>
-      A rollout appears here as soon as it is planned.
+    <Empty icon="rollout" title="Nothing is under way">
+      A rollout appears here as soon as it starts.
     </Empty>
   );
   const filters = (
@@ -77,11 +78,12 @@ export default function BoardPage() {
     >
       <section className="board" aria-label="Under way">
         <Paged part={part(answer, "open")} cursor="more" empty={idle}>
-          {(rollouts) =>
-            rollouts
-              .toSorted((a, b) => urgency.indexOf(a.state) - urgency.indexOf(b.state))
-              .map((rollout) => <Card key={rollout.id} rollout={rollout} />)
-          }
+          {cards}
+        </Paged>
+      </section>
+      <section className="board" aria-label="Not started">
+        <Paged part={part(answer, "waiting")} cursor="queued" empty={null}>
+          {cards}
         </Paged>
       </section>
       <Panel title="Finished" tools={filters}>
@@ -97,10 +99,15 @@ export default function BoardPage() {
   );
 }
 
+function cards(rollouts: readonly Standing[]) {
+  const rank = ({ state, trouble }: Standing) => (trouble ? -1 : urgency.indexOf(state));
+  return rollouts.toSorted((a, b) => rank(a) - rank(b)).map((rollout) => <Card key={rollout.id} rollout={rollout} />);
+}
+
 function Card({ rollout }: { rollout: Standing }) {
   const { id, productId, state, startedAt, plannedAt } = rollout;
   return (
-    <article className="panel card" aria-label={productId} data-halted={state === "HALTED"}>
+    <article className="panel card" aria-label={productId} data-halted={rollout.trouble !== null}>
       <div className="between">
         <Stacked below={targetName(rollout.target)}>
           <h2>

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { graphql, type ResultOf } from "../api/graphql";
 import { part } from "../api/part";
 import { useRead } from "../api/read";
-import { count, minute } from "../format";
+import { count } from "../format";
 import { Empty, Loaded, Panel } from "../ui/panel";
 import { Ref } from "../ui/refs";
 import { State } from "../ui/state";
@@ -127,7 +127,7 @@ export function Changes({ id, ended }: { id: string; ended: boolean }) {
   const signed = useRead(Signed, { id }, { pause: !ended });
   const envelope = signed.data?.rollout?.evidence?.envelope;
   const pause = ended && (part(signed).loading || Boolean(envelope));
-  const carried = useRead(Carried, { id }, { everyMs: minute, pause });
+  const carried = useRead(Carried, { id }, { pause });
   if (!envelope) {
     return (
       <Panel title="Changes">

@@ -10,6 +10,7 @@ export const RolloutStanding = graphql(
     ...RolloutRow
     waitingFor { reason message until blockedBy { id } }
     halt { message at }
+    trouble
     availableActions { ...Available }
   }`,
   [RolloutRow, Available],

@@ -1,7 +1,6 @@
-import { useRef, useState } from "react";
 import { type FragmentOf, graphql } from "../api/graphql";
 import { useStream } from "../api/stream";
-import { count, sentence } from "../format";
+import { count, sentence, straight } from "../format";
 import { Icon } from "../ui/icon";
 import { Empty } from "../ui/panel";
 import { toneOf } from "../ui/state";
@@ -12,30 +11,13 @@ export const EventRow = graphql(`
 `);
 type RolloutEvent = FragmentOf<typeof EventRow>;
 
-const Progress = graphql(
-  `subscription RolloutProgress($id: ID!, $afterSequence: Int) {
-    rolloutProgress(id: $id, afterSequence: $afterSequence) { event { ...EventRow } rollout { lastSequence } }
-  }`,
-  [EventRow],
-);
+const Progress = graphql(`
+  subscription RolloutProgress($id: ID!) { rolloutProgress(id: $id) { event { sequence } } }
+`);
 
-const mostEvents = 200;
-
-/** Follows a rollout from now on. After a lost connection it resumes behind the last event seen. */
+/** Tells of a rollout's readings and reports, which are not in the feed. The snapshot at the start covers a lost connection. */
 export function useProgress(id: string, onChange: () => void) {
-  const [events, setEvents] = useState<readonly RolloutEvent[]>([]);
-  const seen = useRef<number>(null);
-  const state = useStream(
-    Progress,
-    () => ({ id, afterSequence: seen.current }),
-    ({ rolloutProgress }) => {
-      const { event, rollout } = rolloutProgress ?? {};
-      seen.current = event?.sequence ?? seen.current ?? rollout?.lastSequence ?? null;
-      if (event) setEvents((earlier) => [event, ...earlier].slice(0, mostEvents));
-      onChange();
-    },
-  );
-  return { state, events };
+  return useStream(Progress, () => ({ id }), onChange);
 }
 
 /** Readings that follow each other make one line: the charts show their values. */
@@ -49,11 +31,7 @@ function foldReadings(events: readonly RolloutEvent[]) {
   return lines;
 }
 
-/** Newest first, and each once: the stream and the query overlap. */
-export function Events({ of }: { of: readonly RolloutEvent[] }) {
-  const events = [...new Map(of.map((event) => [event.sequence, event])).values()].sort(
-    (a, b) => b.sequence - a.sequence,
-  );
+export function Events({ of: events }: { of: readonly RolloutEvent[] }) {
   if (events.length === 0) return <Empty title="No events">Another application wrote this rollout.</Empty>;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
@@ -64,7 +42,9 @@ export function Events({ of }: { of: readonly RolloutEvent[] }) {
         return (
           <li key={sequence} value={sequence} data-tone={tone} data-routine={routine} title={`By ${actor}`}>
             {routine ? <span /> : <Icon name={tone} />}
-            <span>{readings > 1 ? count(readings, "guard reading") : sentence(message)}</span>
+            <span>
+              {readings > 1 ? count(readings, "guard reading") : routine ? straight(message) : sentence(message)}
+            </span>
             <Ago at={at} />
           </li>
         );

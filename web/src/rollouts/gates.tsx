@@ -1,5 +1,5 @@
 import type { ComponentProps } from "react";
-import { command } from "../api/command";
+import { command, noVersion } from "../api/command";
 import { type FragmentOf, graphql, Refusal, type Schema } from "../api/graphql";
 import { part } from "../api/part";
 import { useRead } from "../api/read";
@@ -38,13 +38,13 @@ const Override = graphql(
 );
 
 const SetGates = graphql(
-  `mutation ProductGatesSet($productId: String!, $gates: [RolloutGateKind!]!, $reason: String) {
-    result: productGatesSet(productId: $productId, gates: $gates, reason: $reason) { userErrors { ...Refusal } }
+  `mutation ProductGatesSet($productId: String!, $gates: [RolloutGateKind!]!, $reason: String, $expectedVersion: String) {
+    result: productGatesSet(productId: $productId, gates: $gates, reason: $reason, expectedVersion: $expectedVersion) { userErrors { ...Refusal } }
   }`,
   [Refusal],
 );
 
-const Products = graphql(`query GatedProducts { gatedProducts { id gates } }`);
+const Products = graphql(`query GatedProducts { gatedProducts { id gates gatesVersion } }`);
 
 function Verdict({ gate }: { gate: Gate }) {
   if (gate.passed) return <Status tone="good">Passed</Status>;
@@ -121,7 +121,7 @@ export function Gates({ gates, rollout }: { gates: readonly Gate[]; rollout: Gat
   );
 }
 
-function setGates(product?: { id: string; gates: readonly string[] | null }) {
+function setGates(product?: { id: string; gates: readonly string[] | null; gatesVersion: string | null }) {
   const fields = (
     <>
       {!product && <Field name="productId" label="Product" required />}
@@ -136,6 +136,7 @@ function setGates(product?: { id: string; gates: readonly string[] | null }) {
     SetGates,
     ({ form, reason }) => ({
       productId: product?.id ?? form.text("productId"),
+      expectedVersion: product ? product.gatesVersion : noVersion,
       gates: kinds.filter((kind) => form.text(kind)),
       reason,
     }),

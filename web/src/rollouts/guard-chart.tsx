@@ -1,5 +1,5 @@
 import { CartesianGrid, Line, LineChart, ReferenceDot, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
-import { clock, dayAndClock, hour, moment, number } from "../format";
+import { clock, dayAndClock, exact, hour, moment } from "../format";
 import { axis, grid, threshold, tooltip } from "../ui/chart";
 import type { Guard } from "./guard";
 import type { Wave } from "./rollout";
@@ -34,11 +34,11 @@ export default function GuardChart({ guard, waves }: { guard: Guard; waves: read
         {...axis}
       />
       <YAxis
-        width={48}
+        width="auto"
         domain={[min === null ? 0 : "auto", "auto"]}
         tickCount={4}
         niceTicks="snap125"
-        tickFormatter={number}
+        tickFormatter={(tick: number) => exact(Number(tick.toPrecision(12)))}
         {...axis}
       />
       <Tooltip labelFormatter={(at) => moment(Number(at))} cursor={{ stroke: "var(--edge)" }} {...tooltip} />
@@ -47,8 +47,8 @@ export default function GuardChart({ guard, waves }: { guard: Guard; waves: read
         const label = { value: `Wave ${index}`, position: "top", textAnchor: "start", ...axis.tick } as const;
         return <ReferenceLine key={index} x={at} stroke="var(--edge)" label={fits && label} />;
       })}
-      {min !== null && <ReferenceLine y={min} {...threshold(`Min ${number(min)}`)} />}
-      {max !== null && <ReferenceLine y={max} {...threshold(`Max ${number(max)}`)} />}
+      {min !== null && <ReferenceLine y={min} {...threshold(`Min ${exact(min)}`)} />}
+      {max !== null && <ReferenceLine y={max} {...threshold(`Max ${exact(max)}`)} />}
       <Line
         dataKey="value"
         name={name}

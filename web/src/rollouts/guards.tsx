@@ -1,5 +1,5 @@
 import { lazy, Suspense } from "react";
-import { number, sentence } from "../format";
+import { reading, sentence } from "../format";
 import { Empty, Loading } from "../ui/panel";
 import { State } from "../ui/state";
 import { Stacked } from "../ui/text";
@@ -34,7 +34,9 @@ function GuardCard({ guard, waves }: { guard: Guard; waves: readonly Wave[] }) {
       </div>
       {latest && (
         <p>
-          <span className="large figure">{latest.value === null ? "No value" : number(latest.value)}</span>{" "}
+          <span className="large figure">
+            {latest.value === null ? "No value" : reading(latest.value, guard.min, guard.max)}
+          </span>{" "}
           <small>
             <Ago at={latest.at} /> {latest.detail}
           </small>

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { type FragmentOf, graphql } from "../api/graphql";
-import { count, duration, percent, second, sentence, words } from "../format";
+import { count, duration, percent, second, straight, words } from "../format";
 import { Icon } from "../ui/icon";
 import { Status } from "../ui/state";
 import { Meter } from "../ui/text";
@@ -98,7 +98,7 @@ function Instances({ of }: { of: NonNullable<Wave["instances"]> }) {
       )}
       {troubled.slice(0, instancesAtFirst).map(({ instanceId, status, message }) => (
         <p key={instanceId}>
-          <code>{instanceId}</code> {sentence(message ?? words(status))}
+          <code>{instanceId}</code> {straight(message ?? words(status))}
         </p>
       ))}
     </>

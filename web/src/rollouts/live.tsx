@@ -24,8 +24,8 @@ export function Countdown({ to }: { to: string }) {
 }
 
 /** Why a rollout stopped, or else what it is waiting for. */
-export function Situation({ rollout: { state, halt, waitingFor, currentWave } }: { rollout: Standing }) {
-  if (halt && state !== "ROLLING_BACK") return sentence(halt.message);
+export function Situation({ rollout: { trouble, waitingFor, currentWave } }: { rollout: Standing }) {
+  if (trouble) return sentence(trouble);
   if (waitingFor?.reason !== "BAKE" || !waitingFor.until) return sentence(waitingFor?.message ?? "");
   return (
     <>

@@ -1,16 +1,28 @@
 import { useNavigate } from "@tanstack/react-router";
-import { type ReactNode, type SubmitEvent, useRef, useState } from "react";
+import { type ReactNode, type SubmitEvent, useState } from "react";
 import { useClient } from "urql";
 import { newIdempotencyKey, problemsOf } from "../api/command";
 import { graphql, Refusal } from "../api/graphql";
 import { useMissingRole } from "../ui/actions";
-import { Entries, Field, FieldRow, type Problem, Problems, ProblemsContext, Select, TextArea } from "../ui/form";
+import {
+  Entries,
+  explain,
+  Field,
+  FieldRow,
+  isAbout,
+  type Problem,
+  Problems,
+  ProblemsContext,
+  Select,
+  TextArea,
+} from "../ui/form";
 import { Icon } from "../ui/icon";
 import { Page } from "../ui/page";
 import { Panel } from "../ui/panel";
 import { pageOf } from "../ui/refs";
 import { Notice } from "../ui/state";
-import { breachActions, planOf } from "./plan";
+import { firstShares, useDraft } from "./draft";
+import { breachActions, fieldsAt, planOf } from "./plan";
 import { board } from "./rollout";
 
 const Plan = graphql(
@@ -20,39 +32,29 @@ const Plan = graphql(
   [Refusal],
 );
 
-const firstShares = [10, 50, 100];
 const figure = { type: "number", step: "any" };
-
-/** Rows that can be added and removed. A key is never used twice, so what was typed stays with its row. */
-function useRows(length: number) {
-  const [keys, setKeys] = useState(() => Array.from({ length }, (_, key) => key));
-  const next = useRef(length);
-  return {
-    keys,
-    add: () => setKeys([...keys, next.current++]),
-    remove: (key: number) => setKeys(keys.filter((other) => other !== key)),
-  };
-}
 
 export default function PlanPage() {
   const client = useClient();
   const navigate = useNavigate();
   const missingRole = useMissingRole("OPERATOR");
-  const [byShare, setByShare] = useState(true);
-  const waves = useRows(firstShares.length);
-  const guards = useRows(0);
-  const [idempotencyKey] = useState(newIdempotencyKey);
+  const { draft, form, change, waves, guards, discard } = useDraft();
+  const { byShare, idempotencyKey } = draft;
   const [problems, setProblems] = useState<readonly Problem[]>([]);
-  const [draft, setDraft] = useState(() => new Entries(new FormData()));
-  const rows = { byShare, waves: waves.keys, guards: guards.keys };
+  const entries = () => new Entries(new FormData(form.current ?? undefined));
 
   async function submit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
-    const input = { ...planOf(new Entries(new FormData(event.currentTarget)), rows), idempotencyKey };
-    const { data, error } = await client.mutation(Plan, { input });
+    const element = event.currentTarget;
+    const { data, error } = await client.mutation(Plan, { input: { ...planOf(entries(), draft), idempotencyKey } });
     const planned = data?.result?.rollout;
-    if (planned) await navigate(pageOf({ kind: "rollout", id: planned.id }));
-    else setProblems(problemsOf(data?.result, error));
+    if (planned) {
+      discard();
+      return navigate(pageOf({ kind: "rollout", id: planned.id }));
+    }
+    const found = problemsOf(data?.result, error);
+    if (found.some((problem) => isAbout(problem, "idempotencyKey"))) change({ idempotencyKey: newIdempotencyKey() });
+    setProblems(found.map((problem) => explain(problem, element, (path) => fieldsAt(path, draft))));
   }
 
   return (
@@ -60,14 +62,15 @@ export default function PlanPage() {
       title="Plan a rollout"
       parent={board}
       summary="A plan never changes, and someone else must approve it before it starts."
-      asked={[{ document: Plan, variables: { input: planOf(draft, rows) } }]}
+      asked={[{ document: Plan, variables: { input: planOf(entries(), draft) } }]}
     >
       {missingRole && <Notice tone="warning" title={missingRole} />}
       <ProblemsContext value={problems}>
         <form
           className="column narrow"
           onSubmit={submit}
-          onChange={(event) => setDraft(new Entries(new FormData(event.currentTarget)))}
+          ref={form}
+          onChange={() => change({ byShare: entries().text("byShare") === "true" })}
         >
           <Panel title="What ships" padded>
             <FieldRow>
@@ -78,6 +81,11 @@ export default function PlanPage() {
                 hint="A product release's GUID, or an agent or tool release."
                 required
               />
+              <Field
+                name="previous"
+                label="Roll back to"
+                hint="Optional. By default, what the last completed rollout shipped."
+              />
               <Field name="sourceRunId" label="Source run" hint="Optional. The run whose change this is." />
               <Field name="commits" label="Commits" hint="Optional. The whole hashes of those that it carries." />
             </FieldRow>
@@ -86,7 +94,7 @@ export default function PlanPage() {
             <fieldset className="wrap" aria-label="How the waves are given">
               {[true, false].map((option) => (
                 <label key={String(option)} className="option">
-                  <input type="radio" name="byShare" checked={byShare === option} onChange={() => setByShare(option)} />
+                  <input type="radio" name="byShare" value={String(option)} defaultChecked={byShare === option} />
                   {option ? "Shares of one list" : "A list for each wave"}
                 </label>
               ))}
@@ -154,7 +162,7 @@ export default function PlanPage() {
               <Field name="reason" label="Reason" hint="Optional. Kept in the history, with your name." />
             </FieldRow>
           </div>
-          <Problems title="The rollout was not planned" />
+          <Problems title="This was not planned" />
           <div>
             <button type="submit" className="primary" disabled={missingRole !== undefined}>
               Submit for approval

@@ -27,6 +27,7 @@ export function planOf(form: Entries, rows: Rows): Schema<"RolloutPlanInput"> {
     ...(isGuid(target)
       ? { kind: "PRODUCT_RELEASE", targetReleaseId: target }
       : { kind: "ASSET_RELEASE", targetAssetReleaseId: target }),
+    [isGuid(form.text("previous")) ? "previousReleaseId" : "previousAssetReleaseId"]: form.optional("previous"),
     sourceRunId: form.optional("sourceRunId"),
     commits: form.text("commits") ? form.list("commits") : undefined,
     progressDeadlineSeconds: deadline === null ? null : Math.round(deadline * 60),
@@ -40,6 +41,22 @@ export function planOf(form: Entries, rows: Rows): Schema<"RolloutPlanInput"> {
     })),
     reason: form.optional("reason"),
   };
+}
+
+const rowFields: Record<string, string> = {
+  name: "guard",
+  bakeMinutes: "bake",
+  bakeSeconds: "bake",
+  instanceIds: "instances",
+};
+
+/** The names of the fields that the API's path to a part of a plan may stand for, of which the last is the most likely. */
+export function fieldsAt(path: readonly string[], rows: Rows): string[] {
+  const [, list = "", index, part = ""] = path;
+  const key = (list === "guards" ? rows.guards : rows.waves)[Number(index)];
+  if (key === undefined || list === "instanceIds" || list === "commits")
+    return [list.replace(/^(target|previous).*/, "$1")];
+  return [list === "guards" ? "min" : "instances", rowFields[part] ?? part].map((name) => `${name}-${key}`);
 }
 
 function bakeOf(form: Entries, key: number) {

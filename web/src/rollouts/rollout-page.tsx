@@ -1,9 +1,9 @@
 import { Link, useParams } from "@tanstack/react-router";
 import { graphql, More, type ResultOf } from "../api/graphql";
-import { mapPart, part } from "../api/part";
+import { part } from "../api/part";
 import { useRead } from "../api/read";
 import { ProposalChip, ProposalChips } from "../changes/proposal";
-import { duration, second, shortId } from "../format";
+import { duration, second, shortId, straight, words } from "../format";
 import { Actions } from "../ui/actions";
 import { useAddress } from "../ui/address";
 import { History, HistoryPage } from "../ui/history";
@@ -28,7 +28,7 @@ const Query = graphql(
   `query Rollout($id: ID!, $events: String, $history: String) {
     rollout(id: $id) {
       ...RolloutStanding
-      approvedBy undoesId progressDeadlineSeconds guardsJson
+      approvedBy undoesId undoneBy { id } progressDeadlineSeconds guardsJson
       previousTarget { releaseId assetReleaseId }
       ladder: waves { ...WaveDetail }
       guards { ...GuardDetail }
@@ -53,7 +53,7 @@ export default function RolloutPage() {
   const badge = (
     <>
       <State of={rollout.state} pill />
-      <Live state={progress.state} />
+      <Live state={progress} />
     </>
   );
   const actions = (
@@ -62,8 +62,7 @@ export default function RolloutPage() {
       <RunButton run={rollout.sourceRun} focus={rollout.id} />
     </>
   );
-  const streamed = events ? [] : progress.events;
-  const log = mapPart(part(answer, "rollout", "events"), (page) => ({ ...page, nodes: [...streamed, ...page.nodes] }));
+  const log = part(answer, "rollout", "events");
   const aside = (
     <>
       <Panel title="Events">
@@ -119,14 +118,18 @@ function Standing({ rollout }: { rollout: Rollout }) {
   if (!halt && !wait) return null;
   const deadline = (wait?.reason === "INSTANCES" || wait?.reason === "GUARDS") && wait.until;
   return (
-    <Notice tone={rollout.startedAt ? toneOf(rollout.state) : "waiting"} title={<Situation rollout={rollout} />}>
+    <Notice
+      tone={rollout.trouble ? "bad" : rollout.startedAt ? toneOf(rollout.state) : "waiting"}
+      title={rollout.trouble || wait ? <Situation rollout={rollout} /> : words(rollout.state)}
+    >
       {halt && (
         <>
           It stopped by itself on <When at={halt.at} />.{" "}
           {wait?.reason === "DECISION" && "Resume it, roll it back or abort it."}
-          {rollout.state === "ROLLING_BACK" && `The cause: ${halt.message}.`}
+          {!rollout.trouble?.includes(halt.message) && straight(`The cause: ${halt.message}. `)}
         </>
       )}
+      {rollout.trouble && wait?.reason === "REVERT" && `${wait.message}.`}
       {deadline && (
         <>
           It halts in <Countdown to={deadline} /> unless there is progress.
@@ -160,6 +163,7 @@ function PlanFacts({ rollout }: { rollout: Rollout }) {
         Ships: release(rollout.target),
         Previous: rollout.previousTarget && release(rollout.previousTarget),
         Undoes: rollout.undoesId && <Ref kind="rollout" id={rollout.undoesId} />,
+        "Undone by": rollout.undoneBy && <Ref kind="rollout" id={rollout.undoneBy.id} />,
         Change: changes?.length ? <ProposalChips of={changes} /> : null,
         "Planned by": rollout.requestedBy,
         "Approved by": rollout.approvedBy,

@@ -32,7 +32,6 @@ export const RolloutPage = graphql(
   [RolloutRow, More],
 );
 
-export const unfinished = ["AWAITING_APPROVAL", "APPROVED", "RUNNING", "PAUSED", "HALTED", "ROLLING_BACK"] as const;
 export const finished = ["COMPLETED", "ROLLED_BACK", "ABORTED", "REJECTED"] as const;
 
 export function targetName(target: Row["target"]): string {

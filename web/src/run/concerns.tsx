@@ -72,10 +72,10 @@ function concernOf({ kind, of }: Step): Concern | undefined {
     const concern = (tone: Tone, standing: string): Concern => ({
       tone,
       title: `Its rollout of ${of.productId} ${standing}`,
-      detail: of.halt?.message ?? of.waitingFor?.message ?? `Ships ${targetName(of.target)}`,
+      detail: of.trouble ?? of.waitingFor?.message ?? `Ships ${targetName(of.target)}`,
       action: <RowActions {...rolloutActions(of, "next")} />,
     });
-    if (of.state === "HALTED") return concern("bad", "has halted");
+    if (of.trouble) return concern("bad", "is in trouble");
     if (of.state === "PAUSED") return concern("held", "is paused");
     if (of.state === "AWAITING_APPROVAL") return concern("waiting", "awaits approval");
     if (of.state === "APPROVED") return concern("waiting", "has not started");

@@ -4,19 +4,20 @@ import { count, number, sentence, whole, words } from "../format";
 import { Icon, type IconName } from "../ui/icon";
 import { type Period, useRetention } from "../ui/retention";
 import { State, Status, toneOf } from "../ui/state";
-import type { Item, Run, RunList } from "./query";
+import type { Run, RunList } from "./query";
 
 export type Lists = { [List in RunList]: Part<NonNullable<Run[List]>> };
 
 /** The run in five cells, one for each service. `began` is its earliest known moment. */
 export function Journey({ lists, run, began }: { lists: Lists; run: Run; began: number | undefined }) {
+  const totals = run.callTotals ?? [];
   const cpu = run.capacityUsage && ` · ${whole(run.capacityUsage.cpuMinutes)} CPU min`;
   return (
     <ol className="panel journey" aria-label="Summary by service">
       <Stage name="Capacity" icon="capacity" list={lists.leases} none="No lease" period="leaseDays" began={began}>
         {(latest, leases) => [
           <State key="state" of={(leases.find(({ holderKind }) => holderKind === "RUN") ?? latest).state} />,
-          `${count(leases.length, "lease")}${cpu ?? ""}`,
+          `${count(run.leases?.totalCount ?? leases.length, "lease")}${cpu ?? ""}`,
         ]}
       </Stage>
       <Stage
@@ -33,9 +34,9 @@ export function Journey({ lists, run, began }: { lists: Lists; run: Run; began: 
         ]}
       </Stage>
       <Stage name="Tools" icon="tool" list={lists.invocations} none="No call" period="invocationYears" began={began}>
-        {(_, calls) => [
-          <CallsVerdict key="state" calls={calls} />,
-          `${count(calls.length, "call")} · ${count(calls.filter(({ effectiveClass }) => effectiveClass !== "READ").length, "write")}`,
+        {() => [
+          <CallsVerdict key="state" totals={totals} />,
+          `${count(sum(totals), "call")} · ${count(sum(totals.filter(({ effectiveClass }) => effectiveClass !== "READ")), "write")}`,
         ]}
       </Stage>
       <Stage name="Change" icon="change" list={lists.proposals} none="No proposal" period="proposalYears" began={began}>
@@ -72,6 +73,13 @@ function Stage<Node>({ name, icon, list, none, period, began, children }: StageP
   const kept = useRetention(latest ? undefined : period);
 
   function content(): [ReactNode, ReactNode] {
+    if (list.loading)
+      return [
+        <span key="state" aria-busy="true">
+          …
+        </span>,
+        null,
+      ];
     if (list.failure) {
       const { outage, message } = list.failure;
       return [
@@ -114,12 +122,17 @@ const mostPressingFirst = [
   "UNKNOWN",
 ];
 
-function CallsVerdict({ calls }: { calls: readonly Item<"invocations">[] }) {
-  const state = mostPressingFirst.find((pressing) => calls.some((call) => call.state === pressing));
+type Totals = NonNullable<Run["callTotals"]>;
+
+const sum = (totals: Totals) => totals.reduce((all, { calls }) => all + calls, 0);
+
+function CallsVerdict({ totals }: { totals: Totals }) {
+  if (totals.length === 0) return <Status tone="warning">Unknown</Status>;
+  const state = mostPressingFirst.find((pressing) => totals.some((total) => total.state === pressing));
   if (!state) return <Status tone="good">All succeeded</Status>;
   return (
     <Status tone={toneOf(state)}>
-      {number(calls.filter((call) => call.state === state).length)} {words(state).toLowerCase()}
+      {number(sum(totals.filter((total) => total.state === state)))} {words(state).toLowerCase()}
     </Status>
   );
 }

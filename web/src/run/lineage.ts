@@ -25,13 +25,16 @@ export interface Placed<Node> {
 export function lineageOf(runId: string, attempts: readonly Attempt[]): Branch {
   const steps = attempts.flatMap((attempt) => attempt.steps);
   const rollouts = steps.filter(({ kind }) => kind === "rollout").map(branchOf);
-  // A rollout names only its run. It hangs from a proposal when just one was merged, and so can be meant.
-  const merged = steps.filter(({ kind, state }) => kind === "proposal" && state === "MERGED");
-  const shipped = merged.length === 1 ? merged[0] : undefined;
+  const carriers = ({ kind, of }: Step) =>
+    rollouts.filter(
+      ({ key }) => kind === "proposal" && "rollouts" in of && of.rollouts?.nodes.some(({ id }) => id === key),
+    );
+  const carrying = steps.flatMap(carriers);
 
   const withRollouts = (step: Step): Branch => {
     const branch = branchOf(step);
-    return step === shipped ? { ...branch, children: [...branch.children, ...rollouts] } : branch;
+    const shipped = carriers(step).map((rollout) => ({ ...rollout, key: `${step.id}.${rollout.key}` }));
+    return { ...branch, children: [...branch.children, ...shipped] };
   };
   const groups = attempts.flatMap(({ id, steps: own }, at): Branch[] => {
     const children = [
@@ -51,7 +54,7 @@ export function lineageOf(runId: string, attempts: readonly Attempt[]): Branch {
     icon: "run",
     title: "Run",
     detail: shortId(runId),
-    children: shipped ? groups : [...groups, ...rollouts],
+    children: [...groups, ...rollouts.filter((rollout) => !carrying.includes(rollout))],
   };
 }
 

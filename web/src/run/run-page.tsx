@@ -1,8 +1,8 @@
 import { Link, useParams } from "@tanstack/react-router";
 import { lazy, Suspense } from "react";
 import { distinct, part } from "../api/part";
-import { useRead } from "../api/read";
-import { duration, moment, second, sentence, shortId, words } from "../format";
+import { type Reading, useRead } from "../api/read";
+import { duration, minute, moment, sentence, shortId, words } from "../format";
 import { Actions } from "../ui/actions";
 import { useAddress } from "../ui/address";
 import { Absent, Page } from "../ui/page";
@@ -32,8 +32,9 @@ export default function RunPage() {
   const { id } = useParams({ from: "/runs/$id" });
   const { params, set } = useAddress();
   const calls = params.calls === "all" ? callsAtMost : callsAtFirst;
-  const answer = useRead(RunQuery, { id, calls }, { everyMs: 5 * second });
-  const account = useRead(AccountQuery, { id, usage: params.usage, history: params.history }, { everyMs: 5 * second });
+  const answer: Reading<{ run: Run | null }> = useRead(RunQuery, { id, calls });
+  // The cost of a lease grows with time alone.
+  const account = useRead(AccountQuery, { id, usage: params.usage, history: params.history }, { everyMs: minute });
   const own = account.data?.run?.state ? account.data.run : undefined;
   const now = useNow();
   const isPhone = useIsPhone();
@@ -72,19 +73,23 @@ export default function RunPage() {
       <Copyable text={run.id} />
     </span>
   );
-  const nothing = failures[0] ? (
-    <Unavailable failure={failures[0]} />
-  ) : own ? (
-    <Empty title="No steps yet">It has taken no lease, called no tool and proposed nothing.</Empty>
-  ) : (
-    <Empty icon="search" title="Nothing is known of this run">
-      No service has a record of it in this tenant. It may be older than retention, or the id may be of something else:{" "}
-      <Link to="/search" search={{ q: id }}>
-        search for it
-      </Link>
-      .
-    </Empty>
-  );
+  const nothing =
+    answer.incomplete || part(account).loading ? (
+      <Loading />
+    ) : failures[0] ? (
+      <Unavailable failure={failures[0]} />
+    ) : own ? (
+      <Empty title="No steps yet">It has taken no lease, called no tool and proposed nothing.</Empty>
+    ) : (
+      <Empty icon="search" title="Nothing is known of this run">
+        No service has a record of it in this tenant. It may be older than retention, or the id may be of something
+        else:{" "}
+        <Link to="/search" search={{ q: id }}>
+          search for it
+        </Link>
+        .
+      </Empty>
+    );
   return (
     <Page
       title={change ?? name}

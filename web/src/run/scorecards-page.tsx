@@ -74,7 +74,7 @@ const noRuns = <Empty title="No run began on these days" />;
 export default function ScorecardsPage() {
   const { during } = useAddress();
   const [lately] = useState(() => ({ from: new Date(Date.now() - 29 * day).toISOString() }));
-  const answer = useRead(Query, { during, charted: during ?? lately }, { everyMs: minute });
+  const answer = useRead(Query, { during, charted: during ?? lately }, { follows: false, everyMs: minute });
   return (
     <Page {...section} asked={[answer]}>
       <Filters>

@@ -3,6 +3,7 @@ import { type Pipeline, pipelineName } from "../changes/pipeline";
 import { placeOf } from "../changes/proposal";
 import { shortCommit, words } from "../format";
 import { targetName, waveSummary } from "../rollouts/rollout";
+import { runSince } from "../tools/call";
 import type { Item, Run } from "./query";
 
 type Subject =
@@ -80,18 +81,20 @@ function placementStep(of: Item<"placements">): Step {
 }
 
 function callStep(of: Item<"invocations">): Step {
-  const neverRan = ["AWAITING_APPROVAL", "AUTHORIZED", "DENIED", "CANCELLED"].includes(of.state);
   return {
     kind: "call",
     of,
     id: of.id,
     title: of.toolId,
-    detail: [of.effectiveClass !== "READ" && words(of.effectiveClass).toLowerCase(), of.failureClass]
+    detail: [
+      of.effectiveClass.endsWith("WRITE") && words(of.effectiveClass).toLowerCase(),
+      of.reconciledBy ? "reconciled" : of.failureClass,
+    ]
       .filter(Boolean)
       .join(" · "),
     state: of.state,
     attemptId: of.attempt?.id,
-    ...span(of.startedAt, of.runningSince ?? (neverRan ? null : of.startedAt), of.endedAt),
+    ...span(of.startedAt, runSince(of), of.endedAt),
   };
 }
 
@@ -157,10 +160,13 @@ function inOrder(steps: Step[]): Step[] {
 }
 
 export function stepsOf(run: Run): Step[] {
+  const calls = new Map(
+    [run.invocations, run.pressing].flatMap((list) => list?.nodes ?? []).map((call) => [call.id, call]),
+  );
   return inOrder([
     ...(run.leases?.nodes.map(leaseStep) ?? []),
     ...(run.placements?.nodes.map(placementStep) ?? []),
-    ...(run.invocations?.nodes.map(callStep).reverse() ?? []),
+    ...[...calls.values()].map(callStep).reverse(),
     ...(run.proposals?.nodes.map(proposalStep) ?? []),
     ...(run.rollouts?.nodes.map(rolloutStep) ?? []),
   ]);

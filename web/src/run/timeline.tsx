@@ -1,5 +1,6 @@
 import { type CSSProperties, useEffect, useRef } from "react";
 import { clock, count, duration, moment, shortId } from "../format";
+import { Effect } from "../tools/call";
 import { Icon } from "../ui/icon";
 import { State, toneOf } from "../ui/state";
 import { Inspector } from "./inspector";
@@ -113,7 +114,9 @@ function Row({ step, scale, now, focus, onFocus }: Omit<Props, "attempts"> & { s
         <span className="step-name" title={`${step.title} ${step.detail}`}>
           <Icon name={stepIcons[step.kind]} />
           <span>
-            {step.title} <small>{step.detail}</small>
+            {step.title}{" "}
+            {step.kind === "call" && step.of.effectiveClass === "DESTRUCTIVE" && <Effect of="DESTRUCTIVE" />}{" "}
+            <small>{step.detail}</small>
           </span>
         </span>
         <State of={step.state} />
@@ -128,7 +131,7 @@ function Row({ step, scale, now, focus, onFocus }: Omit<Props, "attempts"> & { s
             />
           )}
         </span>
-        <span className="timeline-took figure">{timed && end > step.start && duration(end - step.start)}</span>
+        <span className="timeline-took figure">{timed && end > begun && duration(end - begun)}</span>
       </button>
       {open && <Inspector step={step} />}
     </li>

@@ -1,5 +1,6 @@
 import { Link, Outlet, useNavigate } from "@tanstack/react-router";
 import { type SubmitEvent, useEffect, useRef } from "react";
+import { LostContext, useFeeds } from "../api/feeds";
 import { useRead } from "../api/read";
 import { minute } from "../format";
 import { DialogHost } from "../ui/dialog";
@@ -21,7 +22,8 @@ const sections: (Place & { icon: IconName })[] = [
 ];
 
 export function Shell() {
-  const { data } = useRead(ViewerQuery, {}, { everyMs: minute });
+  const { data } = useRead(ViewerQuery, {}, { follows: false, everyMs: minute });
+  const lost = useFeeds();
   const main = useRef<HTMLElement>(null);
   return (
     <ViewerContext value={data?.viewer ?? null}>
@@ -46,7 +48,9 @@ export function Shell() {
             ))}
           </nav>
           <main ref={main} tabIndex={-1}>
-            <Outlet />
+            <LostContext value={lost}>
+              <Outlet />
+            </LostContext>
           </main>
         </div>
       </DialogHost>

@@ -1,7 +1,10 @@
 import { type Command, command, commandOn } from "../api/command";
 import { Available, type FragmentOf, graphql, More, Refusal, type Schema } from "../api/graphql";
-import { sentence, words } from "../format";
+import { part } from "../api/part";
+import { useRead } from "../api/read";
+import { sentence, straight, words } from "../format";
 import { Check, Field, FieldRow, Select } from "../ui/form";
+import { Loaded } from "../ui/panel";
 import { Ref, ToolRef } from "../ui/refs";
 import { State, Tag } from "../ui/state";
 import type { Column } from "../ui/table";
@@ -10,7 +13,7 @@ import { Ago, Elapsed, When } from "../ui/time";
 
 export const CallRow = graphql(`
   fragment CallRow on ToolInvocation {
-    id toolId toolVersion state effectiveClass requestedBy failureClass startedAt endedAt
+    id toolId toolVersion state effectiveClass requestedBy failureClass reconciledBy startedAt runningSince endedAt
     project { id }
     run { id }
   }
@@ -24,9 +27,10 @@ export const CallPage = graphql(
 export const CallDetail = graphql(
   `fragment CallDetail on ToolInvocation {
     ...CallRow
-    arguments environmentId declaredClass idempotencyKey runningSince resultRef receiptRef auditRef
+    arguments environmentId declaredClass idempotencyKey resultRef receiptRef auditRef
     attempt { id }
     lapsesAt
+    tool { active healthy }
     policyDecision { explanation ruleWhen }
     approval { approved decidedBy reason }
     retry { explanation }
@@ -76,11 +80,26 @@ const AttachAudit = graphql(
 
 const findings = ["SUCCEEDED", "FAILED"] as const;
 
-function callCommands({ id, run }: Call) {
+const Requests = graphql(`
+  query CallReason($id: ID!) { invocation(id: $id) { history { nodes { action reason } } } }
+`);
+
+function RequestReason({ id }: { id: string }) {
+  return (
+    <Loaded part={part(useRead(Requests, { id }), "invocation", "history")} missing="Not recorded">
+      {({ nodes }) => straight(nodes.find(({ action }) => action === "invocationRequest")?.reason ?? "None was given")}
+    </Loaded>
+  );
+}
+
+function callCommands({ id, run, tool }: Call) {
+  const obstacle = tool && (tool.active ? !tool.healthy && "unhealthy" : "deactivated");
   return {
     approve: command(Approve, ({ form, reason }) => ({ id, reason, forRun: form.text("forRun") !== "" }), {
       label: "Approve",
-      effect: "The agent may then run the tool, with exactly these arguments.",
+      effect: obstacle
+        ? `This version is ${obstacle}, so the call cannot start until that changes, even if you approve it.`
+        : "The agent may then run the tool, with exactly these arguments.",
       done: "Call approved",
       fields: run && <Check name="forRun">Also approve this tool for the rest of the run, with any arguments</Check>,
       emphasis: "primary",
@@ -144,6 +163,8 @@ export function callActions(call: Call, which: "all" | "next") {
           Tool: `${call.toolId} ${call.toolVersion}`,
           Effect: <Effect of={call.effectiveClass} />,
           "Requested by": call.requestedBy,
+          "Their reason": <RequestReason id={call.id} />,
+          Lapses: call.lapsesAt && !call.runningSince && <When at={call.lapsesAt} />,
           Project: call.project?.id,
           Environment: call.environmentId,
           Policy: call.policyDecision && sentence(call.policyDecision.explanation),
@@ -162,6 +183,13 @@ function Arguments({ of }: { of: Call }) {
   return of.arguments === null ? <span className="muted">Not recorded</span> : <Json value={of.arguments} />;
 }
 
+/** When the call began to run, after any wait for approval. Another application records only its request. */
+export function runSince({ state, runningSince, startedAt }: FragmentOf<typeof CallRow>): string | null {
+  return (
+    runningSince ?? (["AWAITING_APPROVAL", "AUTHORIZED", "DENIED", "CANCELLED"].includes(state) ? null : startedAt)
+  );
+}
+
 export const callColumns: Column<FragmentOf<typeof CallRow>>[] = [
   {
     header: "Call",
@@ -176,7 +204,7 @@ export const callColumns: Column<FragmentOf<typeof CallRow>>[] = [
   {
     header: "State",
     cell: (call) => (
-      <Stacked below={call.failureClass}>
+      <Stacked below={call.reconciledBy ? `Reconciled by ${call.reconciledBy}` : call.failureClass}>
         <State of={call.state} />
       </Stacked>
     ),
@@ -188,7 +216,7 @@ export const callColumns: Column<FragmentOf<typeof CallRow>>[] = [
   {
     header: "Took",
     kind: "figure",
-    cell: (call) => <Elapsed from={call.endedAt && call.startedAt} to={call.endedAt} />,
+    cell: (call) => <Elapsed from={call.endedAt && runSince(call)} to={call.endedAt} />,
   },
 ];
 
@@ -209,6 +237,7 @@ export function CallFacts({ call }: { call: Call }) {
         Rule: call.policyDecision?.ruleWhen && <code>{call.policyDecision.ruleWhen}</code>,
         Lapses: call.lapsesAt && !call.runningSince && !call.endedAt && <When at={call.lapsesAt} />,
         Approval: approval?.reason ? `${verdict}: ${approval.reason}` : verdict,
+        Reconciled: call.reconciledBy && `Its outcome was not seen, and ${call.reconciledBy} recorded it`,
         Failure: call.failureClass,
         Retry: call.retry && sentence(call.retry.explanation),
         Arguments: <Arguments of={call} />,

@@ -33,6 +33,7 @@ export default function CallsPage() {
     states: membersIn(params.state, states),
     effectiveClasses: membersIn(params.effect, effectClasses),
     toolId: params.tool,
+    toolVersion: params.tool && params.version,
     projectId: params.project,
     runId: params.run,
     idempotencyKey: params.key,
@@ -51,6 +52,7 @@ export default function CallsPage() {
         <Choices name="effect" label="Effect" of={effectClasses} />
         <During />
         <Match name="tool" label="Tool id" />
+        {params.tool && <Match name="version" label="Version" />}
         <Match name="project" label="Project" />
         <Match name="run" label="Run id" />
         <Match name="key" label="Idempotency key" />

@@ -9,7 +9,7 @@ import { NoRows } from "../ui/retention";
 import { PagedTable } from "../ui/table";
 import { effectClasses } from "./call";
 import { section } from "./section";
-import { importTools, ToolPage, toolColumns, toolKey } from "./tool";
+import { importTools, risks, ToolPage, toolColumns, toolKey } from "./tool";
 
 const Query = graphql(
   `query Catalogue($filter: ToolFilter, $after: String) { tools(filter: $filter, first: 50, after: $after) { ...ToolPage } }`,
@@ -17,7 +17,6 @@ const Query = graphql(
 );
 
 const kinds = ["BUILTIN", "HTTP", "MCP", "CLI"] as const;
-const risks = ["LOW", "MEDIUM", "HIGH", "CRITICAL"] as const;
 
 export default function CataloguePage() {
   const { prefix, kind, effect, risk, after } = useAddress().params;

@@ -1,16 +1,13 @@
+import { jsonText } from "../api/digits";
+import { visible } from "../format";
+
 export interface Difference {
   path: string;
   was?: string;
   is?: string;
 }
 
-/** JSON text in which a character that draws nothing can be seen. */
-function visible(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\p{Cf}\p{Co}\p{Variation_Selector}]/gu,
-    (found) => `\\u{${found.codePointAt(0)?.toString(16)}}`,
-  );
-}
+const shown = (value: unknown) => visible(jsonText(value));
 
 function members(value: unknown): Map<string, unknown> | undefined {
   return typeof value === "object" && value !== null && !Array.isArray(value)
@@ -23,9 +20,9 @@ export function differences(was: unknown, is: unknown, path: string[] = []): Dif
   const [before, after] = [members(was), members(is)];
   if (before && after) {
     return [...new Set([...before.keys(), ...after.keys()])].flatMap((key) =>
-      differences(before.get(key), after.get(key), [...path, visible(key).slice(1, -1)]),
+      differences(before.get(key), after.get(key), [...path, shown(key).slice(1, -1)]),
     );
   }
-  const [from, to] = [was, is].map((value) => (value === undefined ? undefined : visible(value)));
+  const [from, to] = [was, is].map((value) => (value === undefined ? undefined : shown(value)));
   return from === to ? [] : [{ path: path.join("."), was: from, is: to }];
 }

@@ -1,17 +1,17 @@
 import { useState } from "react";
 import { useClient } from "urql";
-import { command, problemsOf } from "../api/command";
+import { command, noVersion, problemsOf } from "../api/command";
 import { type FragmentOf, graphql, Refusal, type ResultOf } from "../api/graphql";
 import { count, sentence, words } from "../format";
 import { Entries, Field, FieldRow, type Problem, Select, TextArea } from "../ui/form";
 import { Notice } from "../ui/state";
 
-export const RuleRow = graphql(`fragment RuleRow on ToolRule { name tools when effect message }`);
+export const RuleRow = graphql(`fragment RuleRow on ToolRule { name tools when effect message version }`);
 export type Rule = FragmentOf<typeof RuleRow>;
 
 const SetRule = graphql(
-  `mutation ToolRuleSet($input: ToolRuleInput!, $dryRun: Boolean) {
-    result: toolRuleSet(input: $input, dryRun: $dryRun) {
+  `mutation ToolRuleSet($input: ToolRuleInput!, $dryRun: Boolean, $expectedVersion: String) {
+    result: toolRuleSet(input: $input, dryRun: $dryRun, expectedVersion: $expectedVersion) {
       preview { examined differences { without with explanation invocation { id toolId } } }
       userErrors { ...Refusal }
     }
@@ -108,13 +108,17 @@ export function setRule(rule?: Rule) {
       <RulePreview />
     </>
   );
-  return command(SetRule, ({ form, reason }) => ({ input: { ...inputOf(form), reason } }), {
-    label: rule ? "Edit" : "Add rule",
-    effect: "It holds from the next request on, and replaces a rule of the same name.",
-    done: "Rule saved",
-    emphasis: "primary",
-    fields,
-  });
+  return command(
+    SetRule,
+    ({ form, reason }) => ({ input: { ...inputOf(form), reason }, expectedVersion: rule?.version ?? noVersion }),
+    {
+      label: rule ? "Edit" : "Add rule",
+      effect: "It holds from the next request on.",
+      done: "Rule saved",
+      emphasis: "primary",
+      fields,
+    },
+  );
 }
 
 export function deleteRule({ name }: Rule) {

@@ -1,9 +1,9 @@
 import { Link, useParams } from "@tanstack/react-router";
 import { Available, graphql, More, type ResultOf } from "../api/graphql";
-import { mapPart, part } from "../api/part";
+import { part } from "../api/part";
 import { useRead } from "../api/read";
 import { ProposalChip, ProposalChips } from "../changes/proposal";
-import { count, duration, minute, second, words } from "../format";
+import { count, duration, number, second, words } from "../format";
 import { Carriers } from "../rollouts/carriers";
 import { RolloutChip, RolloutChips } from "../rollouts/rollout";
 import { Actions } from "../ui/actions";
@@ -13,9 +13,8 @@ import { Absent, Page, Split } from "../ui/page";
 import { Panel } from "../ui/panel";
 import { Ref } from "../ui/refs";
 import { NoRows } from "../ui/retention";
-import { type Column, Paged, Table } from "../ui/table";
-import { Facts, Json, Stacked } from "../ui/text";
-import { Ago } from "../ui/time";
+import { type Column, PagedTable } from "../ui/table";
+import { Facts, Json } from "../ui/text";
 import { Effect } from "./call";
 import { catalogue } from "./section";
 import { Risk, ToolRow, ToolStatus, toolCommands } from "./tool";
@@ -40,57 +39,44 @@ const Query = graphql(
 const BlastRadius = graphql(
   `query ToolBlastRadius($toolId: String!, $version: String!, $after: String) {
     tool(toolId: $toolId, version: $version) {
-      invocations(first: 50, after: $after) {
+      startedCalls
+      runUses(first: 25, after: $after) {
         nodes {
-          id startedAt
+          calls
           run {
             id
             proposals(filter: { states: [MERGED] }, first: 10) { nodes { ...ProposalChip } }
             rollouts(first: 10) { nodes { ...RolloutChip } }
           }
         }
+        totalCount
         pageInfo { ...More }
       }
     }
   }`,
   [ProposalChip, RolloutChip, More],
 );
-type Use = NonNullable<NonNullable<ResultOf<typeof BlastRadius>["tool"]>["invocations"]>["nodes"][number];
+type Use = NonNullable<NonNullable<ResultOf<typeof BlastRadius>["tool"]>["runUses"]>["nodes"][number];
 
-/** A run's latest call to the version, and how many it made. */
-type RunUse = Use & { calls: number };
-
-function byRun(calls: readonly Use[]): RunUse[] {
-  const runs = new Map<string | undefined, RunUse>();
-  for (const call of calls) {
-    const known = runs.get(call.run?.id);
-    runs.set(call.run?.id, { ...(known ?? call), calls: (known?.calls ?? 0) + 1 });
-  }
-  return [...runs.values()];
-}
-
-const columns: Column<RunUse>[] = [
-  {
-    header: "Run",
-    cell: ({ id, run, calls }) => (
-      <Stacked below={count(calls, "call")}>{run ? <Ref kind="run" id={run.id} focus={id} /> : "No run"}</Stacked>
-    ),
-  },
+const columns: Column<Use>[] = [
+  { header: "Run", cell: ({ run }) => <Ref kind="run" id={run?.id} /> },
   { header: "Merged", cell: ({ run }) => <ProposalChips of={run?.proposals?.nodes} /> },
   { header: "Shipped", cell: ({ run }) => <RolloutChips of={run?.rollouts?.nodes} /> },
-  { header: "Last call", kind: "figure", cell: ({ startedAt }) => <Ago at={startedAt} /> },
+  { header: "Calls", kind: "figure", cell: ({ calls }) => number(calls) },
 ];
 
 export default function ToolPage() {
   const { id: toolId, version } = useParams({ from: "/tools/versions/$id/$version" });
   const { after, history } = useAddress().params;
   const answer = useRead(Query, { toolId, version, history });
-  const radius = useRead(BlastRadius, { toolId, version, after }, { everyMs: minute });
+  const radius = useRead(BlastRadius, { toolId, version, after });
   const tool = answer.data?.tool;
   if (!tool) return <Absent noun="Tool version" parent={catalogue} part={part(answer, "tool")} asked={[answer]} />;
 
   const title = `${toolId} ${version}`;
-  const runs = mapPart(part(radius, "tool", "invocations"), (page) => ({ ...page, nodes: byRun(page.nodes) }));
+  const { startedCalls, runUses } = radius.data?.tool ?? {};
+  const totals =
+    runUses && `${count(runUses.totalCount ?? 0, "run")} · ${count(startedCalls ?? 0, "call")} that started`;
   const aside = (
     <>
       <Panel title="Rules" padded>
@@ -105,8 +91,8 @@ export default function ToolPage() {
     </>
   );
   const everyCall = (
-    <Link to="/tools/calls" search={{ tool: toolId }}>
-      Calls to any version
+    <Link to="/tools/calls" search={{ tool: toolId, version }}>
+      Every call
     </Link>
   );
   return (
@@ -119,10 +105,13 @@ export default function ToolPage() {
       asked={[answer, radius]}
     >
       <Split aside={aside}>
-        <Panel title="Blast radius" note="What the runs that called this version merged and shipped" tools={everyCall}>
-          <Paged part={runs} empty={<NoRows noun="calls" period="invocationYears" />}>
-            {(rows) => <Table rows={rows} columns={columns} keyOf={({ id }) => id} />}
-          </Paged>
+        <Panel title="Blast radius" note={totals} tools={everyCall}>
+          <PagedTable
+            part={part(radius, "tool", "runUses")}
+            columns={columns}
+            keyOf={({ run }) => run?.id ?? ""}
+            empty={<NoRows noun="runs" period="invocationYears" />}
+          />
         </Panel>
         <Carriers madeWithTool={`${toolId}@${version}`} />
       </Split>

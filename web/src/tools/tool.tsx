@@ -1,9 +1,9 @@
 import { command } from "../api/command";
 import { type FragmentOf, graphql, More, Refusal, type Schema } from "../api/graphql";
-import { words } from "../format";
-import { Field, FieldRow, TextArea } from "../ui/form";
+import { count, words } from "../format";
+import { Field, FieldRow, FilePicker, Select, TextArea } from "../ui/form";
 import { ToolRef } from "../ui/refs";
-import { Status, Tag } from "../ui/state";
+import { Notice, Status, Tag } from "../ui/state";
 import type { Column } from "../ui/table";
 import { Nothing, Stacked } from "../ui/text";
 import { Effect } from "./call";
@@ -43,7 +43,7 @@ const ReportHealth = graphql(
 
 const Import = graphql(
   `mutation ToolImportMcp($input: ToolImportMcpInput!) {
-    result: toolImportMcp(input: $input) { nextCursor skipped { name reason } userErrors { ...Refusal } }
+    result: toolImportMcp(input: $input) { addedCount tools { toolId } nextCursor skipped { name reason } userErrors { ...Refusal } }
   }`,
   [Refusal],
 );
@@ -70,6 +70,8 @@ export function toolCommands({ toolId, version, healthy }: Tool) {
   ];
 }
 
+export const risks = ["LOW", "MEDIUM", "HIGH", "CRITICAL"] as const;
+
 export const importTools = command(
   Import,
   ({ form, ...submission }) => ({
@@ -80,12 +82,18 @@ export const importTools = command(
       releaseId: form.text("releaseId"),
       toolsList: form.text("toolsList"),
       skipInvalid: true,
+      policy: {
+        riskClass: risks.find((risk) => risk === form.text("riskClass")),
+        timeoutSeconds: form.optionalNumber("timeoutSeconds"),
+        authorization: form.text("projectIds") ? { projectIds: form.list("projectIds") } : null,
+      },
     },
   }),
   {
     label: "Import MCP tools",
     effect: "Each tool's class follows from its annotations. Destructive ones will wait for approval.",
-    done: "Tools imported",
+    done: ({ addedCount, tools }) =>
+      addedCount ? `${count(addedCount, "tool")} imported, of ${tools?.length} in the list` : "",
     emphasis: "primary",
     fields: (
       <>
@@ -95,12 +103,25 @@ export const importTools = command(
           <Field name="releaseId" label="Release" placeholder="github-mcp@1.0.0" required />
         </FieldRow>
         <TextArea name="toolsList" label="The server's answer to tools/list" className="mono" rows={8} required />
+        <FilePicker into="toolsList" label="Or a file that holds it" />
+        <FieldRow>
+          <Select name="riskClass" label="Risk" of={risks} blank="By each tool's effect" />
+          <Field name="timeoutSeconds" label="Timeout, seconds" type="number" min={1} placeholder="300" />
+          <Field name="projectIds" label="Only these projects" placeholder="Any" />
+        </FieldRow>
       </>
     ),
   },
-  ({ nextCursor, skipped }) =>
-    (nextCursor !== null || !!skipped?.length) && (
+  ({ addedCount, tools, nextCursor, skipped }) =>
+    (!addedCount || nextCursor !== null || !!skipped?.length) && (
       <>
+        {!addedCount && (
+          <Notice tone="warning" title="Nothing was imported">
+            {tools?.length
+              ? "The catalogue has every tool of the list already."
+              : "The list has no tool that can be used."}
+          </Notice>
+        )}
         {skipped?.map(({ name, reason }, index) => (
           <p key={index}>
             Left out <code>{name || "a tool with no name"}</code>: {reason}.

@@ -1,7 +1,7 @@
-import { use } from "react";
+import { use, useRef } from "react";
 import type { Command } from "../api/command";
 import type { Available, FragmentOf, Schema } from "../api/graphql";
-import { sentence, words } from "../format";
+import { plain as plainly, words } from "../format";
 import { useViewer } from "../shell/viewer";
 import { DialogContext, type Request } from "./dialog";
 import { Menu } from "./menu";
@@ -34,7 +34,7 @@ export function Actions(props: Props) {
             {blocked.map((request) => (
               <div key={request.command.label}>
                 <dt>{request.command.label}</dt>
-                <dd>{sentence(request.blocked ?? "")}</dd>
+                <dd>{plainly(request.blocked ?? "")}</dd>
               </div>
             ))}
           </dl>
@@ -70,9 +70,16 @@ export function useMissingRole(role: Schema<"Role">): string | undefined {
 function ActionButton({ plain, ...request }: Request & { plain?: boolean }) {
   const open = use(DialogContext);
   const { command, blocked } = request;
+  const latest = useRef(request);
+  latest.current = request;
   const emphasis = !plain && command.emphasis === "primary" ? "primary" : undefined;
   return (
-    <button type="button" className={blocked ? "blocked" : emphasis} title={blocked} onClick={() => open(request)}>
+    <button
+      type="button"
+      className={blocked ? "blocked" : emphasis}
+      title={blocked && plainly(blocked)}
+      onClick={() => open({ ...request, latest: () => latest.current })}
+    >
       {command.label}
       {blocked && <span className="unseen"> (unavailable)</span>}
     </button>

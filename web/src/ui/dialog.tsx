@@ -3,8 +3,8 @@ import { createContext, type ReactNode, type SubmitEvent, useEffect, useId, useR
 import { useClient } from "urql";
 import { type Command, newIdempotencyKey, type Outcome } from "../api/command";
 import { refreshAll } from "../api/read";
-import { second, sentence } from "../format";
-import { Entries, Problems, ProblemsContext, TextArea } from "./form";
+import { plain, second } from "../format";
+import { Entries, explain, isAbout, Problems, ProblemsContext, TextArea } from "./form";
 import { Notice, Status } from "./state";
 
 export interface Request {
@@ -15,6 +15,8 @@ export interface Request {
   review?: ReactNode;
   /** Why the command cannot be used now. */
   blocked?: string;
+  /** The same request as the page would make it now. */
+  latest?(): Request;
 }
 
 export const DialogContext = createContext<(request: Request) => void>(() => {});
@@ -23,6 +25,7 @@ export const DialogContext = createContext<(request: Request) => void>(() => {})
 export function DialogHost({ children }: { children: ReactNode }) {
   const [request, setRequest] = useState<Request>();
   const [announcement, setAnnouncement] = useState("");
+  const [reloads, setReloads] = useState(0);
   const router = useRouter();
   useEffect(() => router.subscribe("onBeforeNavigate", () => setRequest(undefined)), [router]);
   useEffect(() => {
@@ -33,7 +36,18 @@ export function DialogHost({ children }: { children: ReactNode }) {
   return (
     <DialogContext value={setRequest}>
       {children}
-      {request && <ActionDialog {...request} onDone={setAnnouncement} onClose={() => setRequest(undefined)} />}
+      {request && (
+        <ActionDialog
+          key={reloads}
+          {...request}
+          onDone={setAnnouncement}
+          onClose={() => setRequest(undefined)}
+          onReload={() => {
+            setRequest({ ...request, ...request.latest?.() });
+            setReloads(reloads + 1);
+          }}
+        />
+      )}
       <div className="toast" role="status">
         {announcement && <Status tone="good">{announcement}</Status>}
       </div>
@@ -44,9 +58,10 @@ export function DialogHost({ children }: { children: ReactNode }) {
 interface Props extends Request {
   onDone(announcement: string): void;
   onClose(): void;
+  onReload(): void;
 }
 
-function ActionDialog({ command, subject, review, blocked, onDone, onClose }: Props) {
+function ActionDialog({ command, subject, review, blocked, onDone, onClose, onReload }: Props) {
   const client = useClient();
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
@@ -63,18 +78,25 @@ function ActionDialog({ command, subject, review, blocked, onDone, onClose }: Pr
   async function submit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
     if (sending) return;
-    const form = new Entries(new FormData(event.currentTarget));
+    const element = event.currentTarget;
+    const form = new Entries(new FormData(element));
     setSending(true);
     const outcome = await command.send(client, { form, reason: form.optional("reason"), idempotencyKey });
     setSending(false);
-    setOutcome(outcome);
+    setOutcome({ ...outcome, problems: outcome.problems.map((problem) => explain(problem, element)) });
     refreshAll();
     if (outcome.problems.length > 0) return;
-    onDone(command.done);
+    onDone(outcome.done ?? "");
     if (!outcome.receipt) close();
   }
 
   const editable = !blocked && !receipt;
+  const edited = problems.some((problem) => isAbout(problem, "expectedVersion") && problem.message.includes("edited"));
+  const reload = edited && (
+    <button type="button" onClick={onReload}>
+      Reload
+    </button>
+  );
   return (
     <dialog
       ref={dialog}
@@ -93,7 +115,7 @@ function ActionDialog({ command, subject, review, blocked, onDone, onClose }: Pr
           <div className="dialog-body">
             {blocked && (
               <Notice tone="warning" title="Not available now">
-                {sentence(blocked)}
+                {plain(blocked)}
               </Notice>
             )}
             {receipt ?? review}
@@ -103,7 +125,7 @@ function ActionDialog({ command, subject, review, blocked, onDone, onClose }: Pr
             )}
           </div>
           <footer>
-            <Problems title="That did not go through" />
+            <Problems title="That did not go through" tools={reload} />
             <button type="button" disabled={sending} onClick={close}>
               {editable ? "Cancel" : "Close"}
             </button>

@@ -1,11 +1,38 @@
-import { type ComponentProps, createContext, type ReactNode, use, useId } from "react";
-import { sentence, words } from "../format";
+import { type ChangeEvent, type ComponentProps, createContext, type ReactNode, use, useId } from "react";
+import { plain, words } from "../format";
 import { Notice } from "./state";
 
 /** What was wrong with a submission. `field` is the API's path to the argument at fault. */
 export interface Problem {
   field?: readonly string[] | null;
   message: string;
+  /** Set if the answer was lost, so that the command may have been done. */
+  unsure?: boolean;
+}
+
+export const isAbout = ({ field }: Problem, name: string): boolean => field?.at(-1) === name;
+
+/** A problem in the words of a form. `field` then is the name of its control, which `nameOf` finds for the API's path. */
+export function explain(problem: Problem, form: HTMLFormElement, nameOf = (path: readonly string[]) => path): Problem {
+  if (isAbout(problem, "idempotencyKey")) {
+    return { ...problem, message: "An earlier try went through, with what the form held then." };
+  }
+  const labelOf = (name: string) => {
+    const control = form.elements.namedItem(name);
+    const label = control instanceof Element && form.querySelector(`label[for="${CSS.escape(control.id)}"]`);
+    if (!label) return undefined;
+    const row = label.closest("fieldset")?.ariaLabel;
+    return `“${label.textContent}”${row ? ` of ${row}` : ""}`;
+  };
+  const path = problem.field ?? [];
+  const name = nameOf(path).findLast(labelOf);
+  const lead = [path, path.slice(1)]
+    .map((steps) => `${steps.join(".")} `)
+    .find((text) => problem.message.startsWith(text));
+  const rest = plain(problem.message.slice(name && lead ? lead.length - 1 : 0), labelOf);
+  return name
+    ? { ...problem, field: [name], message: lead ? labelOf(name) + rest : rest }
+    : { ...problem, message: rest };
 }
 
 export const ProblemsContext = createContext<readonly Problem[]>([]);
@@ -63,7 +90,7 @@ interface ControlProps {
 
 function Labelled({ name, label, hint, control }: FieldProps & { control(props: ControlProps): ReactNode }) {
   const id = useId();
-  const invalid = use(ProblemsContext).some(({ field }) => `.${field?.join(".")}.`.includes(`.${name}.`));
+  const invalid = use(ProblemsContext).some((problem) => isAbout(problem, name));
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
@@ -81,6 +108,21 @@ export function Field({ name, label, hint, ...input }: FieldProps & ComponentPro
 export function TextArea({ name, label, hint, ...area }: FieldProps & ComponentProps<"textarea">) {
   const control = (props: ControlProps) => <textarea rows={2} {...area} {...props} />;
   return <Labelled name={name} label={label} hint={hint} control={control} />;
+}
+
+/** Fills the form's field of that name with the text of a file. */
+export function FilePicker({ into, label }: { into: string; label: string }) {
+  const fill = ({ currentTarget: { files, form } }: ChangeEvent<HTMLInputElement>) => {
+    const area = form?.elements.namedItem(into);
+    if (!files?.[0] || !(area instanceof HTMLTextAreaElement)) return;
+    // Unlike File.text, this heeds a byte order mark.
+    const reader = new FileReader();
+    reader.onload = () => {
+      area.value = String(reader.result);
+    };
+    reader.readAsText(files[0]);
+  };
+  return <Field name="file" label={label} type="file" onChange={fill} />;
 }
 
 type SelectProps = FieldProps & ComponentProps<"select"> & { of: readonly string[]; blank?: string };
@@ -112,14 +154,19 @@ export function FieldRow({ children }: { children: ReactNode }) {
   return <div className="field-row">{children}</div>;
 }
 
-export function Problems({ title }: { title: string }) {
+export function Problems({ title, tools }: { title: string; tools?: ReactNode }) {
   const problems = use(ProblemsContext);
   if (problems.length === 0) return null;
+  const unsure = problems.some((problem) => problem.unsure);
   return (
     <div role="alert">
-      <Notice tone="bad" title={title}>
+      <Notice
+        tone={unsure ? "warning" : "bad"}
+        title={unsure ? "This may or may not have been done" : title}
+        tools={tools}
+      >
         {problems.map(({ field, message }) => (
-          <p key={`${field} ${message}`}>{sentence(message)}</p>
+          <p key={`${field} ${message}`}>{message}</p>
         ))}
       </Notice>
     </div>

@@ -1,6 +1,6 @@
 import { type FragmentOf, graphql, More } from "../api/graphql";
 import type { Part } from "../api/part";
-import { deed, sentence, shortId } from "../format";
+import { deed, sentence, shortId, straight } from "../format";
 import { Empty, Panel } from "./panel";
 import { State } from "./state";
 import { Paged } from "./table";
@@ -15,10 +15,10 @@ export const HistoryPage = graphql(
 );
 
 /** Who changed an object, when and why. Its cursor in the address is `history`. */
-export function History({ part }: { part: Part<FragmentOf<typeof HistoryPage>> }) {
+export function History({ part, title = "History" }: { part: Part<FragmentOf<typeof HistoryPage>>; title?: string }) {
   const empty = <Empty title="No history">Changes that another application made are not recorded here.</Empty>;
   return (
-    <Panel title="History">
+    <Panel title={title}>
       <Paged part={part} cursor="history" empty={empty}>
         {(entries) => (
           <ol className="feed">
@@ -31,7 +31,9 @@ export function History({ part }: { part: Part<FragmentOf<typeof HistoryPage>> }
                   </span>
                   <Ago at={entry.at} />
                 </div>
-                {entry.detail && <p>{sentence(entry.detail)}</p>}
+                {entry.detail && (
+                  <p>{entry.action.startsWith("fail") ? straight(entry.detail) : sentence(entry.detail)}</p>
+                )}
                 {entry.reason && <blockquote>{entry.reason}</blockquote>}
               </li>
             ))}

@@ -1,11 +1,15 @@
 import { Link, type LinkProps } from "@tanstack/react-router";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, use, useEffect } from "react";
 import { stringifyDocument } from "urql";
+import { LostContext } from "../api/feeds";
 import type { Part } from "../api/part";
 import type { Asked } from "../api/read";
+import { duration, second } from "../format";
 import { graphiqlLink } from "../graphiql/link";
 import { Icon } from "./icon";
 import { Empty, Loaded } from "./panel";
+import { Notice } from "./state";
+import { useNow } from "./time";
 
 export interface Place {
   label: string;
@@ -23,7 +27,7 @@ interface PageProps {
   actions?: ReactNode;
   tabs?: readonly Place[];
   /** The operations behind the page. */
-  asked: readonly (Asked & { outdated?: boolean })[];
+  asked: readonly (Asked & { outdated?: boolean; staleSince?: number })[];
   children: ReactNode;
 }
 
@@ -69,7 +73,26 @@ export function Page({ title, parent, badge, summary, actions, tabs, asked, chil
           ))}
         </nav>
       )}
+      <Stale since={asked.map(({ staleSince }) => staleSince)} />
       {children}
+    </div>
+  );
+}
+
+/** Says how old the page is, while a feed is cut off or a read fails. */
+function Stale({ since }: { since: readonly (number | undefined)[] }) {
+  const lost = Object.entries(use(LostContext)).filter(([, at]) => at !== undefined);
+  const failed = since.filter((at) => at !== undefined);
+  const oldest = Math.min(...(lost.length > 0 ? lost.map(([, at]) => at ?? 0) : failed));
+  const now = useNow();
+  if (lost.length + failed.length === 0) return null;
+  const [only] = lost.length === 1 ? lost : [];
+  return (
+    <div role="status">
+      <Notice tone="warning" title="Not up to date">
+        {only ? `The ${only[0]} service` : "The server"} does not answer. What you see is{" "}
+        {duration(Math.max(second, now - oldest))} old, and will catch up by itself.
+      </Notice>
     </div>
   );
 }

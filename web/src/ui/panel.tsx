@@ -1,7 +1,7 @@
 import { type ReactNode, useId } from "react";
 import { type Failure, headline, notRunning, type Part } from "../api/part";
 import { refreshAll } from "../api/read";
-import { sentence } from "../format";
+import { plain, sentence } from "../format";
 import { Icon, type IconName } from "./icon";
 
 interface PanelProps {
@@ -65,8 +65,14 @@ export function Unavailable({ failure }: { failure: Failure }) {
   return (
     <div className="blank" data-tone="warning" role="status">
       <Icon name="warning" />
-      <strong>{failure.outage ? headline(failure) : "This could not be read"}</strong>
-      <p>{failure.outage ? "What belongs here is unknown until it answers again." : sentence(failure.message)}</p>
+      <strong>
+        {failure.outage ? headline(failure) : failure.refused ? "This cannot be asked" : "This could not be read"}
+      </strong>
+      <p>
+        {failure.outage
+          ? "What belongs here is unknown until it answers again."
+          : plain(failure.message.replace(/^(input|filter)\./, ""))}
+      </p>
       <button type="button" onClick={refreshAll}>
         Try again
       </button>

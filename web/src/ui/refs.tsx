@@ -23,10 +23,12 @@ const pages = {
 export type Target =
   | { kind: keyof typeof pages; id: string /** The step to open on a run's timeline. */; focus?: string }
   | { kind: "tool"; id: string; version: string }
-  | { kind: "heldTool"; id: string };
+  | { kind: "heldTool"; id: string }
+  | { kind: "openSandbox"; id: string };
 
 export function pageOf(target: Target) {
   if (target.kind === "heldTool") return linkOptions({ to: "/tools/held" });
+  if (target.kind === "openSandbox") return linkOptions({ to: "/tools/sandboxes", search: { only: "LEFT_OPEN" } });
   if (target.kind === "tool") {
     return linkOptions({ to: "/tools/versions/$id/$version", params: { id: target.id, version: target.version } });
   }

@@ -16,7 +16,7 @@ export type Period = keyof NonNullable<ResultOf<typeof RetentionQuery>["retentio
 
 /** Null where no period is known: nothing purges such rows, or their service is not answering. */
 export function useRetention(period: Period | undefined): { text: string; covers(at: number): boolean } | null {
-  const { data } = useRead(RetentionQuery, {}, { pause: !period, everyMs: hour });
+  const { data } = useRead(RetentionQuery, {}, { pause: !period, follows: false, everyMs: hour });
   const length = period && data?.retention?.[period];
   if (!length) return null;
   const [unit, ms] = period.endsWith("Years") ? ["year", 365 * day] : ["day", day];

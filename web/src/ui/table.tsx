@@ -97,8 +97,3 @@ export function Paged<Node>(props: PagedProps<Node> & { children: (nodes: readon
 export function PagedTable<Node>({ columns, keyOf, ...paged }: PagedProps<Node> & Omit<TableProps<Node>, "rows">) {
   return <Paged {...paged}>{(rows) => <Table rows={rows} columns={columns} keyOf={keyOf} />}</Paged>;
 }
-
-/** The size of a list, from its first page alone: "7", or "50+". */
-export function atLeast({ nodes, pageInfo }: Connection<unknown>): string {
-  return `${nodes.length}${pageInfo.hasNextPage ? "+" : ""}`;
-}

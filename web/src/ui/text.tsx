@@ -1,5 +1,6 @@
 import { Fragment, type ReactNode, useState } from "react";
-import { percent, second, webAddress } from "../format";
+import { jsonText } from "../api/digits";
+import { percent, second, straight, visible, webAddress } from "../format";
 import { Icon } from "./icon";
 import type { Tone } from "./state";
 
@@ -54,7 +55,7 @@ export function Code({ children }: { children: string }) {
 }
 
 export function Json({ value }: { value: unknown }) {
-  return value === null || value === undefined ? <Nothing /> : <Code>{JSON.stringify(value, null, 2)}</Code>;
+  return value === null || value === undefined ? <Nothing /> : <Code>{visible(jsonText(value, 2))}</Code>;
 }
 
 /** Named values. Those that are null, undefined or false are left out. */
@@ -66,7 +67,7 @@ export function Facts({ of, across }: { of: Record<string, ReactNode>; across?: 
       {known.map(([name, value]) => (
         <Row key={name}>
           <dt>{name}</dt>
-          <dd>{value}</dd>
+          <dd>{typeof value === "string" ? straight(value) : value}</dd>
         </Row>
       ))}
     </dl>

@@ -20,11 +20,16 @@ type Policy struct {
 	OutageGrace time.Duration `yaml:"outage_grace"`
 	// PreemptionGrace is how long a lease has from its warning until it is revoked.
 	PreemptionGrace time.Duration `yaml:"preemption_grace"`
+	// LeaseWait is how long a lease waits before that needs a person's attention.
+	LeaseWait time.Duration `yaml:"lease_wait"`
 }
 
 // DefaultPolicy applies where the config file is silent.
 func DefaultPolicy() Policy {
-	return Policy{MaxWait: time.Hour, MaxOvertakes: 20, ReserveAfter: 10 * time.Minute, OutageGrace: 5 * time.Minute, PreemptionGrace: 30 * time.Second}
+	return Policy{
+		MaxWait: time.Hour, MaxOvertakes: 20, ReserveAfter: 10 * time.Minute,
+		OutageGrace: 5 * time.Minute, PreemptionGrace: 30 * time.Second, LeaseWait: 5 * time.Minute,
+	}
 }
 
 // Check refuses settings that make no sense.
@@ -36,6 +41,8 @@ func (p Policy) Check() error {
 		return errors.New("max_overtakes must not be negative")
 	case p.OutageGrace < 0:
 		return errors.New("outage_grace must not be negative")
+	case p.LeaseWait < 0:
+		return errors.New("lease_wait must not be negative")
 	case p.ReserveAfter < 0:
 		return errors.New("reserve_after must not be negative")
 	}

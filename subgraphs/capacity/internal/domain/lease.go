@@ -193,6 +193,7 @@ func (LeaseTerms) TableName() string { return "CapacityLeaseTerms" }
 
 // LeaseFilter says which leases to list.
 type LeaseFilter struct {
+	rule.Picks
 	States                      []LeaseState
 	During                      *rule.TimeRange
 	PoolID, ProjectID, HolderID *string

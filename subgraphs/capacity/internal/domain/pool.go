@@ -1,11 +1,13 @@
 package domain
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/rungraph/rungraph/graph"
+	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 )
 
@@ -231,6 +233,9 @@ func (s *Site) Utilization() decimal.Decimal {
 
 // neededSize is the number of nodes that hold what is leased, kept within the pool's range.
 func (s *Site) neededSize() int {
+	if s.Pool.State == Retired {
+		return 0
+	}
 	nodes := decimal.Max(s.held.CPU.Div(s.Shape.CPU), s.held.MemoryGb.Div(s.Shape.MemoryGb)).Ceil()
 	return min(max(int(nodes.IntPart()), s.Pool.MinSize), s.Pool.MaxSize)
 }
@@ -250,4 +255,19 @@ func (s *Site) Load() *WorkerPoolLoad {
 		load.CPUCapacity, load.MemoryGbCapacity = &capacity.CPU, &capacity.MemoryGb
 	}
 	return load
+}
+
+// VersionWith returns a token of the settings of a pool and of its shape. Either may be nil.
+func (p *WorkerPool) VersionWith(shape *NodeShape) string {
+	if p == nil {
+		return rule.NoVersion
+	}
+	shape = cmp.Or(shape, &NodeShape{})
+	return rule.VersionOf(p.Kind, p.SecurityBoundary, p.Describe(shape), shape.PricePerHourUsd)
+}
+
+// WorkerPoolProject is what one project has in a pool.
+type WorkerPoolProject struct {
+	Project         *entity.Project
+	Leases, Waiting int
 }

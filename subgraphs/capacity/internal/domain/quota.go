@@ -74,6 +74,14 @@ func (q *Quota) Describe() string {
 		limitInWords(q.CPUPerAttempt()), limitInWords(q.MemoryGbPerAttempt()), limitInWords(q.ExecutionMinutesPerDay()))
 }
 
+// VersionWith returns a token of a quota, which may be nil, and of its terms.
+func (q *Quota) VersionWith(terms QuotaTerms) string {
+	if q == nil {
+		return rule.NoVersion
+	}
+	return rule.VersionOf(q.Describe(), q.Source, terms)
+}
+
 func limitInWords[N int | decimal.Decimal](limit *N) string {
 	if limit == nil {
 		return "unlimited"

@@ -18,18 +18,20 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
+	gqlparser "github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/concern"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
 	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
-	"github.com/shopspring/decimal"
-	gqlparser "github.com/vektah/gqlparser/v2"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ***************************** api!.gotpl *****************************
@@ -105,10 +107,11 @@ type LeaseWaitResolver interface {
 	WaitedSeconds(ctx context.Context, obj *domain.LeaseWait) (int, error)
 
 	Blockers(ctx context.Context, obj *domain.LeaseWait) ([]*domain.LeaseBlocker, error)
+	LongAt(ctx context.Context, obj *domain.LeaseWait) (*time.Time, error)
 	Preemption(ctx context.Context, obj *domain.LeaseWait) (*string, error)
 }
 type MutationResolver interface {
-	WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput, dryRun *bool) (*WorkerPoolPayload, error)
+	WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput, dryRun *bool, expectedVersion *string) (*WorkerPoolPayload, error)
 	WorkerPoolResize(ctx context.Context, id string, currentSize int, reason *string) (*WorkerPoolPayload, error)
 	WorkerPoolActivate(ctx context.Context, id string, reason *string) (*WorkerPoolPayload, error)
 	WorkerPoolDrain(ctx context.Context, id string, reason *string) (*WorkerPoolPayload, error)
@@ -119,7 +122,7 @@ type MutationResolver interface {
 	LeaseRelease(ctx context.Context, id string, reason *string) (*LeasePayload, error)
 	LeaseCancel(ctx context.Context, id string, reason *string) (*LeasePayload, error)
 	LeaseRevoke(ctx context.Context, id string, reason *string) (*LeasePayload, error)
-	QuotaSet(ctx context.Context, input domain.QuotaInput, dryRun *bool) (*QuotaPayload, error)
+	QuotaSet(ctx context.Context, input domain.QuotaInput, dryRun *bool, expectedVersion *string) (*QuotaPayload, error)
 	QuotaDelete(ctx context.Context, id string, reason *string) (*QuotaPayload, error)
 }
 type ProjectResolver interface {
@@ -134,6 +137,7 @@ type QueryResolver interface {
 	Retention(ctx context.Context) (*retention.Periods, error)
 	Attempt(ctx context.Context, id string) (*entity.Attempt, error)
 	Project(ctx context.Context, id string) (*entity.Project, error)
+	CapacityAttention(ctx context.Context, first *int) ([]*concern.Concern, error)
 	Lease(ctx context.Context, id string) (*domain.CapacityLease, error)
 	Leases(ctx context.Context, filter *domain.LeaseFilter, first *int, after *string) (*graph.Connection[*domain.CapacityLease], error)
 	WorkerPool(ctx context.Context, id string) (*domain.WorkerPool, error)
@@ -151,6 +155,7 @@ type QuotaResolver interface {
 	Usage(ctx context.Context, obj *domain.Quota) (*domain.QuotaUsage, error)
 	History(ctx context.Context, obj *domain.Quota, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.Quota) ([]*command.Action, error)
+	Version(ctx context.Context, obj *domain.Quota) (*string, error)
 	BorrowRuns(ctx context.Context, obj *domain.Quota) (*int, error)
 	MaxPriority(ctx context.Context, obj *domain.Quota) (*int, error)
 }
@@ -178,6 +183,8 @@ type WorkerPoolResolver interface {
 	Leases(ctx context.Context, obj *domain.WorkerPool, filter *domain.LeaseFilter, first *int, after *string) (*graph.Connection[*domain.CapacityLease], error)
 	History(ctx context.Context, obj *domain.WorkerPool, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.WorkerPool) ([]*command.Action, error)
+	Version(ctx context.Context, obj *domain.WorkerPool) (*string, error)
+	Projects(ctx context.Context, obj *domain.WorkerPool) ([]*domain.WorkerPoolProject, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -497,6 +504,58 @@ type FeedHead @shareable {
   "The cursor behind its last entry."
   cursor: String!
 }
+
+"All that waits for a person, of one kind."
+type Concern @shareable {
+  "The kind."
+  kind: ConcernKind!
+  "The same for a person to read."
+  title: String!
+  "Whether something has gone wrong, where other work only waits."
+  severe: Boolean!
+  "How many objects wait."
+  count: Int!
+  "The first of them."
+  items: [ConcernItem!]!
+}
+
+"One object that waits for a person."
+type ConcernItem @shareable {
+  "The object's GUID. Its type follows from the kind."
+  subjectId: ID!
+  "What people call it."
+  name: String!
+  "Why it waits."
+  detail: String!
+  "Since when."
+  since: DateTime
+  "The GUID of its run."
+  runId: ID
+}
+
+"The kinds of thing that wait for a person."
+enum ConcernKind {
+  "A ` + "`" + `Rollout` + "`" + ` that has a ` + "`" + `trouble` + "`" + `."
+  ROLLOUT_HALTED
+  "A ` + "`" + `Rollout` + "`" + ` that needs an approval."
+  ROLLOUT_AWAITING_APPROVAL
+  "A ` + "`" + `Rollout` + "`" + ` that an operator must start or resume."
+  ROLLOUT_IDLE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that may or may not have taken effect."
+  CALL_INDETERMINATE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that needs an approval."
+  CALL_AWAITING_APPROVAL
+  "A ` + "`" + `McpDefinition` + "`" + ` that is held."
+  TOOL_CHANGED
+  "A ` + "`" + `SandboxLease` + "`" + ` that is still open after its credentials have expired."
+  SANDBOX_LEFT_OPEN
+  "A ` + "`" + `CapacityLease` + "`" + ` that has waited past its ` + "`" + `longAt` + "`" + `."
+  LEASE_WAITING
+  "An open ` + "`" + `ChangeProposal` + "`" + ` whose checks fail."
+  CHECKS_FAILING
+  "A ` + "`" + `NotificationChannel` + "`" + ` that is failing."
+  CHANNEL_FAILING
+}
 `, BuiltIn: false},
 	{Name: "../../../../graph/schema/attempt.graphqls", Input: `extend type Query {
   "An attempt, with what each service knows of it. Any GUID gives an attempt; an unknown one has empty lists."
@@ -518,6 +577,11 @@ type Attempt @key(fields: "id") {
 type Project @key(fields: "id") {
   "The project's id."
   id: ID!
+}
+`, BuiltIn: false},
+	{Name: "../../attention.graphqls", Input: `extend type Query {
+  "What waits for a person in the capacity service, with one entry for each kind."
+  capacityAttention("The most items of each kind: 50 by default, and 1,000 at most." first: Int): [Concern!]
 }
 `, BuiltIn: false},
 	{Name: "../../lease.graphqls", Input: `extend type Query {
@@ -693,7 +757,7 @@ enum LeaseHolderKind {
 input LeaseFilter {
   "Those in one of these states, as ` + "`" + `state` + "`" + ` reads."
   states: [LeaseState!]
-  "Those that were granted in this span."
+  "Those that were granted in this span, or were requested in it and have not been granted."
   during: TimeRange
   "Those of this pool."
   poolId: ID
@@ -705,6 +769,10 @@ input LeaseFilter {
   attemptId: ID
   "Those of this holder."
   holderId: String
+  "Any of these GUIDs."
+  ids: [ID!]
+  "The beginning of the id, or its last eight digits. Its cost follows the length of the list."
+  idMatch: String
 }
 
 "A request for a lease."
@@ -766,7 +834,14 @@ type Retention @shareable {
 "What can be changed."
 type Mutation {
   "Creates a pool, as Active, or replaces its settings. Waiting leases that are larger than its new nodes are denied."
-  workerPoolUpsert("The pool's settings." input: WorkerPoolInput!, "Only checks the arguments, and changes nothing." dryRun: Boolean): WorkerPoolPayload @needs(roles: [ADMIN])
+  workerPoolUpsert(
+    "The pool's settings."
+    input: WorkerPoolInput!
+    "Only checks the arguments, and changes nothing."
+    dryRun: Boolean
+    "The ` + "`" + `version` + "`" + ` that was read, or ` + "`" + `none` + "`" + ` if there must be no such pool yet. With any other, the edit is a conflict. Without it, the edit overwrites."
+    expectedVersion: String
+  ): WorkerPoolPayload @needs(roles: [ADMIN])
   "Reports how many nodes a pool has now, as an autoscaler does. A smaller pool evicts nothing."
   workerPoolResize(
     "The pool's id."
@@ -845,6 +920,10 @@ type WorkerPool @key(fields: "id") {
   ): HistoryEntryConnection
   "The mutations that apply to it."
   availableActions: [Action!]
+  "A token of what can be edited, for ` + "`" + `expectedVersion` + "`" + `."
+  version: String
+  "The projects that hold leases of it or wait for one, by id."
+  projects: [WorkerPoolProject!]
 }
 
 "What a pool has leased out, and what it could."
@@ -941,6 +1020,16 @@ type SandboxLease @key(fields: "id") {
   "The worker pool that the sandbox ran in. Null if there is no such pool."
   pool: WorkerPool @requires(fields: "poolId")
 }
+
+"What one project has in a pool now."
+type WorkerPoolProject {
+  "The project."
+  project: Project
+  "The leases that it holds."
+  leases: Int!
+  "The leases that it waits for."
+  waiting: Int!
+}
 `, BuiltIn: false},
 	{Name: "../../priority.graphqls", Input: `extend type CapacityLease {
   "How it ranks: a higher priority is granted first, and may preempt a lower."
@@ -1018,6 +1107,8 @@ type LeaseWait {
   overtaken: Int!
   "Every limit that holds it now. Empty for the moment between a limit's lifting and the grant."
   blockers: [LeaseBlocker!]
+  "From when on it has waited long enough to need a person's attention."
+  longAt: DateTime!
 }
 
 "A limit that holds a lease back. It does so because ` + "`" + `used` + "`" + ` and ` + "`" + `requested` + "`" + ` add up to more than ` + "`" + `allowed` + "`" + `."
@@ -1096,7 +1187,14 @@ input LeaseQueueFilter {
 
 extend type Mutation {
   "Creates or replaces the quota of the tenant or of a project. A lower quota evicts nothing; waiting leases that it could never allow are denied."
-  quotaSet("The limits." input: QuotaInput!, "Only checks the arguments, and changes nothing." dryRun: Boolean): QuotaPayload @needs(roles: [ADMIN])
+  quotaSet(
+    "The limits."
+    input: QuotaInput!
+    "Only checks the arguments, and changes nothing."
+    dryRun: Boolean
+    "The ` + "`" + `version` + "`" + ` that was read, or ` + "`" + `none` + "`" + ` if there must be no such quota yet. With any other, the edit is a conflict. Without it, the edit overwrites."
+    expectedVersion: String
+  ): QuotaPayload @needs(roles: [ADMIN])
   "Removes a quota, and with it every limit at its level. The payload has the quota as it was."
   quotaDelete("The quota's GUID." id: ID!, "Why, for the history." reason: String): QuotaPayload @needs(roles: [ADMIN])
 }
@@ -1137,6 +1235,8 @@ type Quota {
   ): HistoryEntryConnection
   "The mutations that apply to it."
   availableActions: [Action!]
+  "A token of what can be edited, for ` + "`" + `expectedVersion` + "`" + `."
+  version: String
 }
 
 "What a tenant or a project holds now."
@@ -1494,6 +1594,38 @@ func (ec *executionContext) childFields_CapacityUsage(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type CapacityUsage", field.Name)
 }
 
+func (ec *executionContext) childFields_Concern(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Concern_kind(ctx, field)
+	case "title":
+		return ec.fieldContext_Concern_title(ctx, field)
+	case "severe":
+		return ec.fieldContext_Concern_severe(ctx, field)
+	case "count":
+		return ec.fieldContext_Concern_count(ctx, field)
+	case "items":
+		return ec.fieldContext_Concern_items(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Concern", field.Name)
+}
+
+func (ec *executionContext) childFields_ConcernItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "subjectId":
+		return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+	case "name":
+		return ec.fieldContext_ConcernItem_name(ctx, field)
+	case "detail":
+		return ec.fieldContext_ConcernItem_detail(ctx, field)
+	case "since":
+		return ec.fieldContext_ConcernItem_since(ctx, field)
+	case "runId":
+		return ec.fieldContext_ConcernItem_runId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConcernItem", field.Name)
+}
+
 func (ec *executionContext) childFields_FeedEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "cursor":
@@ -1634,6 +1766,8 @@ func (ec *executionContext) childFields_LeaseWait(ctx context.Context, field gra
 		return ec.fieldContext_LeaseWait_overtaken(ctx, field)
 	case "blockers":
 		return ec.fieldContext_LeaseWait_blockers(ctx, field)
+	case "longAt":
+		return ec.fieldContext_LeaseWait_longAt(ctx, field)
 	case "preemption":
 		return ec.fieldContext_LeaseWait_preemption(ctx, field)
 	}
@@ -1718,6 +1852,8 @@ func (ec *executionContext) childFields_Quota(ctx context.Context, field graphql
 		return ec.fieldContext_Quota_history(ctx, field)
 	case "availableActions":
 		return ec.fieldContext_Quota_availableActions(ctx, field)
+	case "version":
+		return ec.fieldContext_Quota_version(ctx, field)
 	case "borrowRuns":
 		return ec.fieldContext_Quota_borrowRuns(ctx, field)
 	case "maxPriority":
@@ -1882,6 +2018,10 @@ func (ec *executionContext) childFields_WorkerPool(ctx context.Context, field gr
 		return ec.fieldContext_WorkerPool_history(ctx, field)
 	case "availableActions":
 		return ec.fieldContext_WorkerPool_availableActions(ctx, field)
+	case "version":
+		return ec.fieldContext_WorkerPool_version(ctx, field)
+	case "projects":
+		return ec.fieldContext_WorkerPool_projects(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkerPool", field.Name)
 }
@@ -1934,6 +2074,18 @@ func (ec *executionContext) childFields_WorkerPoolPayload(ctx context.Context, f
 		return ec.fieldContext_WorkerPoolPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkerPoolPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_WorkerPoolProject(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "project":
+		return ec.fieldContext_WorkerPoolProject_project(ctx, field)
+	case "leases":
+		return ec.fieldContext_WorkerPoolProject_leases(ctx, field)
+	case "waiting":
+		return ec.fieldContext_WorkerPoolProject_waiting(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WorkerPoolProject", field.Name)
 }
 
 func (ec *executionContext) childFields__Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2333,6 +2485,14 @@ func (ec *executionContext) field_Mutation_quotaSet_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["dryRun"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "expectedVersion",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedVersion"] = arg2
 	return args, nil
 }
 
@@ -2473,6 +2633,14 @@ func (ec *executionContext) field_Mutation_workerPoolUpsert_args(ctx context.Con
 		return nil, err
 	}
 	args["dryRun"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "expectedVersion",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedVersion"] = arg2
 	return args, nil
 }
 
@@ -2559,6 +2727,20 @@ func (ec *executionContext) field_Query_attempt_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_capacityAttention_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
 	return args, nil
 }
 
@@ -4503,6 +4685,245 @@ func (ec *executionContext) fieldContext_CapacityUsage_cpuMinutes(_ context.Cont
 	return graphql.NewScalarFieldContext("CapacityUsage", field, true, false, "Decimal")
 }
 
+func (ec *executionContext) _Concern_kind(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+			return ec.marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "ConcernKind")
+}
+
+func (ec *executionContext) _Concern_title(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "String")
+}
+
+func (ec *executionContext) _Concern_severe(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_severe(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Severe, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_severe(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Concern_count(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Concern_items(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+			return ec.marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Concern",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConcernItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ConcernItem_subjectId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SubjectID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uuid.UUID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_subjectId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ConcernItem_name(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_detail(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_detail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Detail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_since(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _ConcernItem_runId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_runId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *uuid.UUID) graphql.Marshaler {
+			return ec.marshalOID2ᚖgithubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_runId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
+}
+
 func (ec *executionContext) _Entity_findAttemptByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -5839,6 +6260,29 @@ func (ec *executionContext) fieldContext_LeaseWait_blockers(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _LeaseWait_longAt(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LeaseWait_longAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.LeaseWait().LongAt(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LeaseWait_longAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LeaseWait", field, true, true, "DateTime")
+}
+
 func (ec *executionContext) _LeaseWait_preemption(ctx context.Context, field graphql.CollectedField, obj *domain.LeaseWait) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -6046,7 +6490,7 @@ func (ec *executionContext) _Mutation_workerPoolUpsert(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().WorkerPoolUpsert(ctx, fc.Args["input"].(domain.WorkerPoolInput), fc.Args["dryRun"].(*bool))
+			return ec.Resolvers.Mutation().WorkerPoolUpsert(ctx, fc.Args["input"].(domain.WorkerPoolInput), fc.Args["dryRun"].(*bool), fc.Args["expectedVersion"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *WorkerPoolPayload) graphql.Marshaler {
@@ -6530,7 +6974,7 @@ func (ec *executionContext) _Mutation_quotaSet(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().QuotaSet(ctx, fc.Args["input"].(domain.QuotaInput), fc.Args["dryRun"].(*bool))
+			return ec.Resolvers.Mutation().QuotaSet(ctx, fc.Args["input"].(domain.QuotaInput), fc.Args["dryRun"].(*bool), fc.Args["expectedVersion"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *QuotaPayload) graphql.Marshaler {
@@ -7065,6 +7509,50 @@ func (ec *executionContext) fieldContext_Query_project(ctx context.Context, fiel
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_project_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_capacityAttention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_capacityAttention(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().CapacityAttention(ctx, fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+			return ec.marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_capacityAttention(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Concern(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_capacityAttention_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -8026,6 +8514,29 @@ func (ec *executionContext) fieldContext_Quota_availableActions(_ context.Contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Quota_version(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Quota_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Quota().Version(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Quota_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Quota", field, true, true, "String")
 }
 
 func (ec *executionContext) _Quota_borrowRuns(ctx context.Context, field graphql.CollectedField, obj *domain.Quota) (ret graphql.Marshaler) {
@@ -9486,6 +9997,61 @@ func (ec *executionContext) fieldContext_WorkerPool_availableActions(_ context.C
 	return fc, nil
 }
 
+func (ec *executionContext) _WorkerPool_version(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkerPool_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkerPool().Version(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkerPool_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkerPool", field, true, true, "String")
+}
+
+func (ec *executionContext) _WorkerPool_projects(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkerPool_projects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkerPool().Projects(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.WorkerPoolProject) graphql.Marshaler {
+			return ec.marshalOWorkerPoolProject2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPoolProjectᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkerPool_projects(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkerPool",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkerPoolProject(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _WorkerPoolConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.WorkerPool]) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -9837,6 +10403,84 @@ func (ec *executionContext) fieldContext_WorkerPoolPayload_userErrors(_ context.
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _WorkerPoolProject_project(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPoolProject) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkerPoolProject_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Project, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *entity.Project) graphql.Marshaler {
+			return ec.marshalOProject2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋentityᚐProject(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkerPoolProject_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkerPoolProject",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Project(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkerPoolProject_leases(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPoolProject) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkerPoolProject_leases(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Leases, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkerPoolProject_leases(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkerPoolProject", field, false, false, "Int")
+}
+
+func (ec *executionContext) _WorkerPoolProject_waiting(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPoolProject) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkerPoolProject_waiting(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Waiting, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkerPoolProject_waiting(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkerPoolProject", field, false, false, "Int")
 }
 
 func (ec *executionContext) __Service_sdl(ctx context.Context, field graphql.CollectedField, obj *fedruntime.Service) (ret graphql.Marshaler) {
@@ -10946,7 +11590,7 @@ func (ec *executionContext) unmarshalInputLeaseFilter(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"states", "during", "poolId", "projectId", "runId", "attemptId", "holderId"}
+	fieldsInOrder := [...]string{"states", "during", "poolId", "projectId", "runId", "attemptId", "holderId", "ids", "idMatch"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -11002,6 +11646,20 @@ func (ec *executionContext) unmarshalInputLeaseFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.HolderID = data
+		case "ids":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ids"))
+			data, err := ec.unmarshalOID2ᚕgithubᚗcomᚋgoogleᚋuuidᚐUUIDᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IDs = data
+		case "idMatch":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idMatch"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IDMatch = data
 		}
 	}
 	return it, nil
@@ -12149,6 +12807,112 @@ func (ec *executionContext) _CapacityUsage(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var concernImplementors = []string{"Concern"}
+
+func (ec *executionContext) _Concern(ctx context.Context, sel ast.SelectionSet, obj *concern.Concern) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Concern")
+		case "kind":
+			out.Values[i] = ec._Concern_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._Concern_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "severe":
+			out.Values[i] = ec._Concern_severe(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._Concern_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "items":
+			out.Values[i] = ec._Concern_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernItemImplementors = []string{"ConcernItem"}
+
+func (ec *executionContext) _ConcernItem(ctx context.Context, sel ast.SelectionSet, obj *concern.Item) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernItemImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ConcernItem")
+		case "subjectId":
+			out.Values[i] = ec._ConcernItem_subjectId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._ConcernItem_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "detail":
+			out.Values[i] = ec._ConcernItem_detail(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._ConcernItem_since(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "runId":
+			out.Values[i] = ec._ConcernItem_runId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var entityImplementors = []string{"Entity"}
 
 func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -12680,6 +13444,12 @@ func (ec *executionContext) _LeaseWait(ctx context.Context, sel ast.SelectionSet
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._LeaseWait_blockers(ctx, field, obj)
 				})
+		case "longAt":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LeaseWait_longAt(ctx, field, obj)
+				})
 		case "preemption":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -13071,6 +13841,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_project(ctx, field)
 				})
+		case "capacityAttention":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_capacityAttention(ctx, field)
+				})
 		case "lease":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -13254,6 +14030,12 @@ func (ec *executionContext) _Quota(ctx context.Context, sel ast.SelectionSet, ob
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Quota_availableActions(ctx, field, obj)
+				})
+		case "version":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Quota_version(ctx, field, obj)
 				})
 		case "borrowRuns":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -13833,6 +14615,18 @@ func (ec *executionContext) _WorkerPool(ctx context.Context, sel ast.SelectionSe
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._WorkerPool_availableActions(ctx, field, obj)
 				})
+		case "version":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WorkerPool_version(ctx, field, obj)
+				})
+		case "projects":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WorkerPool_projects(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -14008,6 +14802,49 @@ func (ec *executionContext) _WorkerPoolPayload(ctx context.Context, sel ast.Sele
 			}
 		case "userErrors":
 			out.Values[i] = ec._WorkerPoolPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var workerPoolProjectImplementors = []string{"WorkerPoolProject"}
+
+func (ec *executionContext) _WorkerPoolProject(ctx context.Context, sel ast.SelectionSet, obj *domain.WorkerPoolProject) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, workerPoolProjectImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("WorkerPoolProject")
+		case "project":
+			out.Values[i] = ec._WorkerPoolProject_project(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "leases":
+			out.Values[i] = ec._WorkerPoolProject_leases(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "waiting":
+			out.Values[i] = ec._WorkerPoolProject_waiting(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -14545,6 +15382,51 @@ func (ec *executionContext) marshalNCapacityUsage2githubᚗcomᚋrungraph
 	return ec._CapacityUsage(ctx, sel, &v)
 }
 
+func (ec *executionContext) marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx context.Context, sel ast.SelectionSet, v *concern.Concern) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Concern!")
+		return graphql.Null
+	}
+	return ec._Concern(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx context.Context, sel ast.SelectionSet, v *concern.Item) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ConcernItem!")
+		return graphql.Null
+	}
+	return ec._ConcernItem(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, v any) (concern.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := concern.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, sel ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ConcernKind!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNDateTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
 	res, err := scalar.UnmarshalDateTime(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -14553,6 +15435,24 @@ func (ec *executionContext) unmarshalNDateTime2timeᚐTime(ctx context.Context, 
 func (ec *executionContext) marshalNDateTime2timeᚐTime(ctx context.Context, sel ast.SelectionSet, v time.Time) graphql.Marshaler {
 	_ = sel
 	res := scalar.MarshalDateTime(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "DateTime!")
+	}
+	return res
+}
+
+func (ec *executionContext) unmarshalNDateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
+	res, err := scalar.UnmarshalDateTime(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNDateTime2ᚖtimeᚐTime(ctx context.Context, sel ast.SelectionSet, v *time.Time) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DateTime!")
+		return graphql.Null
+	}
+	_ = sel
+	res := scalar.MarshalDateTime(*v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "DateTime!")
 	}
@@ -15063,6 +15963,14 @@ func (ec *executionContext) marshalNWorkerPoolKind2githubᚗcomᚋseedᚑe82208d
 	return res
 }
 
+func (ec *executionContext) marshalNWorkerPoolProject2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPoolProject(ctx context.Context, sel ast.SelectionSet, v *domain.WorkerPoolProject) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "WorkerPoolProject!")
+		return graphql.Null
+	}
+	return ec._WorkerPoolProject(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNWorkerPoolState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPoolState(ctx context.Context, v any) (domain.WorkerPoolState, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.WorkerPoolState(tmp)
@@ -15532,6 +16440,23 @@ func (ec *executionContext) marshalOCapacityUsage2ᚖgithubᚗcomᚋseedᚑe8220
 	return ec._CapacityUsage(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
 	if v == nil {
 		return nil, nil
@@ -15604,6 +16529,41 @@ func (ec *executionContext) marshalOHistoryEntryConnection2ᚖgithubᚗcomᚋsee
 		return graphql.Null
 	}
 	return ec._HistoryEntryConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOID2ᚕgithubᚗcomᚋgoogleᚋuuidᚐUUIDᚄ(ctx context.Context, v any) ([]uuid.UUID, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]uuid.UUID, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOID2ᚕgithubᚗcomᚋgoogleᚋuuidᚐUUIDᚄ(ctx context.Context, sel ast.SelectionSet, v []uuid.UUID) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOID2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
@@ -15980,6 +16940,23 @@ func (ec *executionContext) marshalOWorkerPoolPayload2ᚖgithubᚗcomᚋseedᚑe
 		return graphql.Null
 	}
 	return ec._WorkerPoolPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOWorkerPoolProject2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPoolProjectᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.WorkerPoolProject) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNWorkerPoolProject2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPoolProject(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOWorkerPoolState2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋcapacityᚋinternalᚋdomainᚐWorkerPoolStateᚄ(ctx context.Context, v any) ([]domain.WorkerPoolState, error) {

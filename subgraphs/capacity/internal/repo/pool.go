@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // UpsertPool creates a pool or replaces its settings.
-func (r *Repo) UpsertPool(ctx context.Context, in *domain.WorkerPoolInput) (*domain.WorkerPool, error) {
+func (r *Repo) UpsertPool(ctx context.Context, in *domain.WorkerPoolInput, expectedVersion *string) (*domain.WorkerPool, error) {
 	if err := in.Check(); err != nil {
 		return nil, err
 	}
@@ -22,7 +23,7 @@ func (r *Repo) UpsertPool(ctx context.Context, in *domain.WorkerPoolInput) (*dom
 		}
 		site := s.Sites[in.ID]
 		pool, shape, err := in.Apply(site.Pool)
-		if err != nil {
+		if err := cmp.Or(rule.Expect(expectedVersion, site.Pool.VersionWith(site.Shape), "pool"), err); err != nil {
 			return nil, err
 		}
 		change := command.Change{Detail: pool.Describe(shape)}

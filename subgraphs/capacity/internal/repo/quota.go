@@ -13,7 +13,7 @@ import (
 )
 
 // SetQuota creates or replaces the quota of the tenant or of a project.
-func (r *Repo) SetQuota(ctx context.Context, in *domain.QuotaInput) (*domain.Quota, error) {
+func (r *Repo) SetQuota(ctx context.Context, in *domain.QuotaInput, expectedVersion *string) (*domain.Quota, error) {
 	if err := in.Check(); err != nil {
 		return nil, err
 	}
@@ -22,6 +22,9 @@ func (r *Repo) SetQuota(ctx context.Context, in *domain.QuotaInput) (*domain.Quo
 		existing, quota := s.Quota(in.ProjectID), in.Quota(uuid.Must(uuid.NewV7()))
 		if existing != nil {
 			quota.ID = existing.ID
+		}
+		if err := rule.Expect(expectedVersion, existing.VersionWith(s.Contest.Terms[quota.ID]), "quota"); err != nil {
+			return nil, err
 		}
 		s.SetQuota(in.ProjectID, quota)
 		s.SetTerms(quota.ID, in.Terms())

@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
@@ -17,7 +19,6 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
-	"github.com/shopspring/decimal"
 )
 
 type leasePage = graph.Connection[*domain.CapacityLease]
@@ -30,7 +31,8 @@ func leases(ctx context.Context, parent load.Parent, filter *domain.LeaseFilter,
 	now := load.Watched(ctx)
 	page, err := load.Page[domain.CapacityLease](ctx, leaseOrder, parent, first, after,
 		repo.InStates(filter.States, now),
-		load.During("GrantedAt", filter.During),
+		load.DuringOr[domain.LeaseTerms]("GrantedAt", "LeaseId", "RequestedAt", filter.During),
+		load.Picked(filter.Picks, "LeaseId"),
 		store.IfSet(store.Eq, "PoolId", filter.PoolID),
 		store.IfSet(store.Eq, "ProjectId", filter.ProjectID),
 		store.IfSet(store.Eq, "RunId", filter.RunID),

@@ -12,6 +12,7 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/gql"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
 )
 
@@ -93,6 +94,33 @@ func (pool) QueueLength(ctx context.Context, p *domain.WorkerPool) (*int, error)
 	return &length, err
 }
 
+func (pool) Version(ctx context.Context, p *domain.WorkerPool) (*string, error) {
+	shape, err := load.One[domain.NodeShape](ctx, p.ID)
+	return new(p.VersionWith(shape)), err
+}
+
+func (pool) Projects(ctx context.Context, p *domain.WorkerPool) ([]*domain.WorkerPoolProject, error) {
+	groups, err := once(ctx, "projects of pools", struct{}{}, func(ctx context.Context, _ struct{}) ([]*store.Total[domain.CapacityLease], error) {
+		open := repo.InStates([]domain.LeaseState{domain.Pending, domain.Granted}, load.Watched(ctx))
+		return load.From[domain.CapacityLease](ctx).Where(open).Totals(ctx, []string{"PoolId", "ProjectId", "State"})
+	})
+	projects := []*domain.WorkerPoolProject{}
+	for _, g := range groups {
+		if g.Row.PoolID != p.ID {
+			continue
+		}
+		if len(projects) == 0 || projects[len(projects)-1].Project.ID != g.Row.ProjectID {
+			projects = append(projects, &domain.WorkerPoolProject{Project: &entity.Project{ID: g.Row.ProjectID}})
+		}
+		if last := projects[len(projects)-1]; g.Row.State == domain.Pending {
+			last.Waiting += g.Count
+		} else {
+			last.Leases += g.Count
+		}
+	}
+	return projects, err
+}
+
 func (pool) History(ctx context.Context, p *domain.WorkerPool, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error) {
 	return command.History(ctx, repo.PoolSubject(p.ID), first, after)
 }
@@ -110,11 +138,11 @@ func poolPayload(p *domain.WorkerPool, err error) (*gql.WorkerPoolPayload, error
 	return &gql.WorkerPoolPayload{Pool: p, UserErrors: refusals}, err
 }
 
-func (m mutation) WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput, dryRun *bool) (*gql.WorkerPoolPayload, error) {
+func (m mutation) WorkerPoolUpsert(ctx context.Context, input domain.WorkerPoolInput, dryRun *bool, expectedVersion *string) (*gql.WorkerPoolPayload, error) {
 	if dryRun != nil && *dryRun {
 		return poolPayload(nil, input.Check())
 	}
-	return poolPayload(m.repo.UpsertPool(ctx, &input))
+	return poolPayload(m.repo.UpsertPool(ctx, &input, expectedVersion))
 }
 
 func (m mutation) WorkerPoolResize(ctx context.Context, id string, currentSize int, _ *string) (*gql.WorkerPoolPayload, error) {

@@ -3,11 +3,13 @@ package resolver
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/capacity/internal/repo"
+	"github.com/rungraph/rungraph/subgraphs/internal/concern"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
 )
 
@@ -82,4 +84,27 @@ func (r wait) Blockers(ctx context.Context, w *domain.LeaseWait) ([]*domain.Leas
 		return nil, err
 	}
 	return older.Blockers(w), nil
+}
+
+func (r wait) LongAt(_ context.Context, w *domain.LeaseWait) (*time.Time, error) {
+	return new(w.Since.Add(r.root.repo.Policy.LeaseWait)), nil
+}
+
+func (q query) CapacityAttention(ctx context.Context, first *int) ([]*concern.Concern, error) {
+	var list concern.List
+	concern.Add(ctx, &list, concern.Concern{Kind: "LEASE_WAITING", Title: "Long waits for a lease"}, func() (*graph.Connection[*domain.LeaseWait], error) {
+		return load.Page[domain.LeaseWait](ctx, store.Order{}, load.Root, first, nil, store.Le("Since", load.Now(ctx).Add(-q.root.repo.Policy.LeaseWait)))
+	}, func(w *domain.LeaseWait) (concern.Item, error) {
+		item := concern.Item{SubjectID: w.LeaseID, Since: &w.Since, RunID: w.RunID}
+		waiting, err := leaseByID(ctx, w.LeaseID)
+		if waiting != nil {
+			item.Name = waiting.HolderID
+		}
+		blockers, failure := wait{q.root}.Blockers(ctx, w)
+		if len(blockers) > 0 {
+			item.Detail = blockers[0].Message
+		}
+		return item, cmp.Or(err, failure)
+	})
+	return list.Result()
 }

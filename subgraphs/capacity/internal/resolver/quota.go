@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/rungraph/rungraph/graph"
@@ -60,6 +61,11 @@ func (r quota) Usage(ctx context.Context, q *domain.Quota) (*domain.QuotaUsage, 
 	return r.root.quotaUsage(ctx, q.ProjectID)
 }
 
+func (quota) Version(ctx context.Context, q *domain.Quota) (*string, error) {
+	terms, err := termsOf(ctx, q)
+	return new(q.VersionWith(*cmp.Or(terms, &domain.QuotaTerms{}))), err
+}
+
 func (quota) History(ctx context.Context, q *domain.Quota, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error) {
 	return command.History(ctx, repo.QuotaSubject(q.ID), first, after)
 }
@@ -73,11 +79,11 @@ func quotaPayload(q *domain.Quota, err error) (*gql.QuotaPayload, error) {
 	return &gql.QuotaPayload{Quota: q, UserErrors: refusals}, err
 }
 
-func (m mutation) QuotaSet(ctx context.Context, input domain.QuotaInput, dryRun *bool) (*gql.QuotaPayload, error) {
+func (m mutation) QuotaSet(ctx context.Context, input domain.QuotaInput, dryRun *bool, expectedVersion *string) (*gql.QuotaPayload, error) {
 	if dryRun != nil && *dryRun {
 		return quotaPayload(nil, input.Check())
 	}
-	return quotaPayload(m.repo.SetQuota(ctx, &input))
+	return quotaPayload(m.repo.SetQuota(ctx, &input, expectedVersion))
 }
 
 func (m mutation) QuotaDelete(ctx context.Context, id string, _ *string) (*gql.QuotaPayload, error) {

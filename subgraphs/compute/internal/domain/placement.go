@@ -125,6 +125,7 @@ func (in *PlacementInput) Check() (run *uuid.UUID, err error) {
 
 // PlacementFilter says which placements to list.
 type PlacementFilter struct {
+	rule.Picks
 	Outcomes     []PlacementOutcome
 	DeploymentID *string
 	During       *rule.TimeRange

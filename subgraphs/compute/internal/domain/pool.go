@@ -126,15 +126,14 @@ func (in *ComputePoolInput) Check() error {
 // Upsert returns the pool as the input makes it. The existing one is nil for a new pool.
 func Upsert(existing *ComputePool, in *ComputePoolInput, expectedVersion *string) (*ComputePool, error) {
 	pool := ComputePool{ID: in.ID, State: Ready}
+	version := rule.NoVersion
 	if existing != nil {
-		pool = *existing
+		pool, version = *existing, existing.Version()
 	}
-	switch {
-	case expectedVersion != nil && existing == nil:
-		return nil, rule.Refuse(rule.Conflict, "expectedVersion", "there is no pool %s; leave out expectedVersion to create it", rule.Quote(in.ID))
-	case expectedVersion != nil && *expectedVersion != pool.Version():
-		return nil, rule.Refuse(rule.Conflict, "expectedVersion", "the pool was edited since that version; read it again")
-	case pool.State == Retired:
+	if err := rule.Expect(expectedVersion, version, "pool"); err != nil {
+		return nil, err
+	}
+	if pool.State == Retired {
 		return nil, pool.refusal("input.id")
 	}
 	pool.Kind, pool.Region, pool.SecurityBoundary = in.Kind, in.Region, in.SecurityBoundary

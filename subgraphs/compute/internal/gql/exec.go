@@ -18,18 +18,20 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
+	gqlparser "github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/compute/internal/domain"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/concern"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
 	"github.com/rungraph/rungraph/subgraphs/internal/rounds"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
-	"github.com/shopspring/decimal"
-	gqlparser "github.com/vektah/gqlparser/v2"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ***************************** api!.gotpl *****************************
@@ -437,6 +439,58 @@ type FeedHead @shareable {
   "The cursor behind its last entry."
   cursor: String!
 }
+
+"All that waits for a person, of one kind."
+type Concern @shareable {
+  "The kind."
+  kind: ConcernKind!
+  "The same for a person to read."
+  title: String!
+  "Whether something has gone wrong, where other work only waits."
+  severe: Boolean!
+  "How many objects wait."
+  count: Int!
+  "The first of them."
+  items: [ConcernItem!]!
+}
+
+"One object that waits for a person."
+type ConcernItem @shareable {
+  "The object's GUID. Its type follows from the kind."
+  subjectId: ID!
+  "What people call it."
+  name: String!
+  "Why it waits."
+  detail: String!
+  "Since when."
+  since: DateTime
+  "The GUID of its run."
+  runId: ID
+}
+
+"The kinds of thing that wait for a person."
+enum ConcernKind {
+  "A ` + "`" + `Rollout` + "`" + ` that has a ` + "`" + `trouble` + "`" + `."
+  ROLLOUT_HALTED
+  "A ` + "`" + `Rollout` + "`" + ` that needs an approval."
+  ROLLOUT_AWAITING_APPROVAL
+  "A ` + "`" + `Rollout` + "`" + ` that an operator must start or resume."
+  ROLLOUT_IDLE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that may or may not have taken effect."
+  CALL_INDETERMINATE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that needs an approval."
+  CALL_AWAITING_APPROVAL
+  "A ` + "`" + `McpDefinition` + "`" + ` that is held."
+  TOOL_CHANGED
+  "A ` + "`" + `SandboxLease` + "`" + ` that is still open after its credentials have expired."
+  SANDBOX_LEFT_OPEN
+  "A ` + "`" + `CapacityLease` + "`" + ` that has waited past its ` + "`" + `longAt` + "`" + `."
+  LEASE_WAITING
+  "An open ` + "`" + `ChangeProposal` + "`" + ` whose checks fail."
+  CHECKS_FAILING
+  "A ` + "`" + `NotificationChannel` + "`" + ` that is failing."
+  CHANNEL_FAILING
+}
 `, BuiltIn: false},
 	{Name: "../../commands.graphqls", Input: `"What can be changed. Each mutation is one transaction, and answers with its object or with ` + "`" + `userErrors` + "`" + `."
 type Mutation {
@@ -444,7 +498,7 @@ type Mutation {
   computePoolUpsert(
     "The pool."
     input: ComputePoolInput!
-    "The ` + "`" + `version` + "`" + ` that was read. If the pool has another, the edit is a conflict. Without it, the edit overwrites."
+    "The ` + "`" + `version` + "`" + ` that was read, or ` + "`" + `none` + "`" + ` if there must be no such pool yet. With any other, the edit is a conflict. Without it, the edit overwrites."
     expectedVersion: String
   ): ComputePoolPayload @needs(roles: [ADMIN])
   "Stops new placements on a pool. It keeps its models."
@@ -909,6 +963,8 @@ input PlacementFilter {
   deploymentId: String
   "Placements decided in this span."
   during: TimeRange
+  "The beginning of the id, or its last eight digits. Its cost follows the length of the list."
+  idMatch: String
 }
 `, BuiltIn: false},
 	{Name: "connections.graphqls", Input: sourceData("connections.graphqls"), BuiltIn: false},
@@ -1106,6 +1162,22 @@ func (ec *executionContext) childFields_ComputePoolPayload(ctx context.Context, 
 		return ec.fieldContext_ComputePoolPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ComputePoolPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ConcernItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "subjectId":
+		return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+	case "name":
+		return ec.fieldContext_ConcernItem_name(ctx, field)
+	case "detail":
+		return ec.fieldContext_ConcernItem_detail(ctx, field)
+	case "since":
+		return ec.fieldContext_ConcernItem_since(ctx, field)
+	case "runId":
+		return ec.fieldContext_ConcernItem_runId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConcernItem", field.Name)
 }
 
 func (ec *executionContext) childFields_FeedEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3199,6 +3271,245 @@ func (ec *executionContext) fieldContext_ComputePoolPayload_userErrors(_ context
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Concern_kind(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+			return ec.marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "ConcernKind")
+}
+
+func (ec *executionContext) _Concern_title(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "String")
+}
+
+func (ec *executionContext) _Concern_severe(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_severe(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Severe, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_severe(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Concern_count(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Concern_items(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+			return ec.marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Concern",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConcernItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ConcernItem_subjectId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SubjectID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uuid.UUID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_subjectId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ConcernItem_name(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_detail(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_detail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Detail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_since(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _ConcernItem_runId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_runId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *uuid.UUID) graphql.Marshaler {
+			return ec.marshalOID2ᚖgithubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_runId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
 }
 
 func (ec *executionContext) _Entity_findComputePoolByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -7912,7 +8223,7 @@ func (ec *executionContext) unmarshalInputPlacementFilter(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"outcomes", "deploymentId", "during"}
+	fieldsInOrder := [...]string{"outcomes", "deploymentId", "during", "idMatch"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -7940,6 +8251,13 @@ func (ec *executionContext) unmarshalInputPlacementFilter(ctx context.Context, o
 				return it, err
 			}
 			it.During = data
+		case "idMatch":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idMatch"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IDMatch = data
 		}
 	}
 	return it, nil
@@ -8566,6 +8884,112 @@ func (ec *executionContext) _ComputePoolPayload(ctx context.Context, sel ast.Sel
 		case "userErrors":
 			out.Values[i] = ec._ComputePoolPayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernImplementors = []string{"Concern"}
+
+func (ec *executionContext) _Concern(ctx context.Context, sel ast.SelectionSet, obj *concern.Concern) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Concern")
+		case "kind":
+			out.Values[i] = ec._Concern_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._Concern_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "severe":
+			out.Values[i] = ec._Concern_severe(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._Concern_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "items":
+			out.Values[i] = ec._Concern_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernItemImplementors = []string{"ConcernItem"}
+
+func (ec *executionContext) _ConcernItem(ctx context.Context, sel ast.SelectionSet, obj *concern.Item) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernItemImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ConcernItem")
+		case "subjectId":
+			out.Values[i] = ec._ConcernItem_subjectId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._ConcernItem_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "detail":
+			out.Values[i] = ec._ConcernItem_detail(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._ConcernItem_since(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "runId":
+			out.Values[i] = ec._ConcernItem_runId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -10364,6 +10788,43 @@ func (ec *executionContext) marshalNComputePoolState2githubᚗcomᚋseedᚑe8220
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "ComputePoolState!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx context.Context, sel ast.SelectionSet, v *concern.Item) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ConcernItem!")
+		return graphql.Null
+	}
+	return ec._ConcernItem(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, v any) (concern.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := concern.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, sel ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ConcernKind!")
 	}
 	return res
 }

@@ -19,7 +19,7 @@ type placementPage = graph.Connection[*domain.Placement]
 func placements(ctx context.Context, parent load.Parent, filter *domain.PlacementFilter, first *int, after *string) (*placementPage, error) {
 	filter = cmp.Or(filter, &domain.PlacementFilter{})
 	return load.Page[domain.Placement](ctx, store.Order{Newest: "DecidedAt"}, parent, first, after,
-		store.IfAny("Outcome", filter.Outcomes),
+		load.Picked(filter.Picks, "PlacementId"), store.IfAny("Outcome", filter.Outcomes),
 		store.IfSet(store.Eq, "DeploymentId", filter.DeploymentID),
 		load.During("DecidedAt", filter.During))
 }

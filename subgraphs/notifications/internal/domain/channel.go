@@ -53,6 +53,9 @@ func (c *NotificationChannel) Selection() Selection {
 	return *cmp.Or(graph.DecodeJSON[Selection](c.SelectionJSON), &Selection{})
 }
 
+// Version returns a token of what an edit shows. An edit keeps the target unless it gives one.
+func (c *NotificationChannel) Version() string { return rule.VersionOf(c.Name, c.Selection()) }
+
 // Topics returns what the channel tells of.
 func (c *NotificationChannel) Topics() []NotificationTopic { return c.Selection().Topics }
 

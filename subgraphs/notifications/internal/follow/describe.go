@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -87,23 +88,28 @@ func (a asker) definitions(events []*domain.Event, _ []*feed.Entry) error {
 func (a asker) rollouts(events []*domain.Event, entries []*feed.Entry) error {
 	type rollout struct {
 		subject
-		ProductID, RequestedBy string
-		Target                 struct{ AssetReleaseID, ReleaseID string }
-		Halt                   *struct{ Message, GuardName string }
-		Guards                 []struct {
+		ProductID, RequestedBy, Trouble string
+		Target                          struct{ AssetReleaseID, ReleaseID string }
+		Halt                            *struct{ Message, GuardName string }
+		Guards                          []struct {
 			Name          string
 			LatestReading struct{ Value *float64 }
 		}
 	}
-	const fields = "productId requestedBy target { assetReleaseId releaseId } halt { message guardName } guards { name latestReading { value } } run: sourceRun { id }"
+	const fields = "productId requestedBy trouble target { assetReleaseId releaseId } halt { message guardName } guards { name latestReading { value } } run: sourceRun { id }"
 	return describe(a, "rollout", fields, "/rollouts/", events, func(i int, e *domain.Event, r *rollout) {
-		state := *entries[i].ToState
-		if state == "ROLLING_BACK" && entries[i].Action == "rolloutRollBack" { // which a person chose
+		state := *cmp.Or(entries[i].ToState, &entries[i].Action)
+		if entries[i].Action == "rolloutRollBack" && state == "ROLLING_BACK" { // which a person chose
 			return
 		}
-		outcome := map[string]string{"AWAITING_APPROVAL": "waits for approval", "HALTED": "has halted", "ROLLING_BACK": "is rolling back", "COMPLETED": "has completed"}
+		outcome := map[string]string{
+			"AWAITING_APPROVAL": "waits for approval", "HALTED": "has halted", "ROLLING_BACK": "is rolling back", "COMPLETED": "has completed",
+			"failWhilePaused": "has failed while paused", "failToRevert": "could not be reverted",
+		}
 		e.Title = fmt.Sprintf("The rollout of %s %s %s", r.ProductID, cmp.Or(r.Target.AssetReleaseID, r.Target.ReleaseID), cmp.Or(outcome[state], "was "+rule.Words(state)))
-		if e.ProductID = r.ProductID; r.Halt != nil && e.Topic != domain.RolloutAwaitingApproval {
+		if e.ProductID = r.ProductID; state == "failToRevert" {
+			e.Tell("Why", r.Trouble)
+		} else if r.Halt != nil && e.Topic != domain.RolloutAwaitingApproval {
 			e.Tell("Why", r.Halt.Message)
 			for _, guard := range r.Guards {
 				if guard.Name == r.Halt.GuardName && guard.LatestReading.Value != nil {
@@ -170,6 +176,20 @@ func (a asker) runs(events []*domain.Event, entries []*feed.Entry) error {
 		e.Tell("Why", r.EndReason)
 		e.Tell("Stopped by", entries[i].Actor)
 	})
+}
+
+// waits returns when each lease that still waits will have done so for long, as the capacity service has it.
+func (a asker) waits(events []*domain.Event) (waits []*domain.Wait, _ error) {
+	type lease struct {
+		subject
+		Wait *struct{ LongAt time.Time }
+	}
+	err := describe(a, "lease", "wait { longAt }", "", events, func(_ int, _ *domain.Event, l *lease) {
+		if l.Wait != nil {
+			waits = append(waits, &domain.Wait{LeaseID: l.ID, DueAt: l.Wait.LongAt})
+		}
+	})
+	return waits, err
 }
 
 func (a asker) leases(events []*domain.Event) error {

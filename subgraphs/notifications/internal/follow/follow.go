@@ -45,8 +45,6 @@ var causes = []cause{
 type Following struct {
 	Env  service.Env
 	Repo *repo.Repo
-	// LeaseWait is how long a lease waits before that is an event.
-	LeaseWait time.Duration
 }
 
 func (f Following) followers() (all []feed.Follower) {
@@ -83,10 +81,16 @@ func (c cause) sift(entries []*feed.Entry) (all, raised []*domain.Event, by []*f
 	in := func(state *string) bool { return state != nil && slices.Contains(c.states, *state) }
 	for _, entry := range entries {
 		id, err := uuid.Parse(entry.SubjectID)
-		if err != nil || entry.SubjectType != c.subjectType || entry.ToState == nil || in(entry.FromState) == in(entry.ToState) {
+		raises := entry.ToState != nil && !in(entry.FromState) && in(entry.ToState)
+		ends := entry.ToState != nil && in(entry.FromState) && !in(entry.ToState)
+		if c.topic == domain.RolloutHalted { // trouble can also leave the state as it is
+			raises = raises || entry.Action == "failWhilePaused" || entry.Action == "failToRevert"
+			ends = ends || !raises && entry.FromState != nil && *entry.FromState == "PAUSED"
+		}
+		if err != nil || entry.SubjectType != c.subjectType || !raises && !ends {
 			continue
 		}
-		e := &domain.Event{Key: entry.Cursor, Topic: c.topic, SubjectID: id, At: entry.At, Ends: in(entry.FromState)}
+		e := &domain.Event{Key: entry.Cursor, Topic: c.topic, SubjectID: id, At: entry.At, Ends: ends}
 		if !e.Ends {
 			raised, by = append(raised, e), append(by, entry)
 		}
@@ -112,8 +116,8 @@ func (f Following) read(ctx context.Context, tenant, source string, entries []*f
 		switch events = append(events, all...); {
 		case !slices.ContainsFunc(channels, func(channel *domain.NotificationChannel) bool { return slices.Contains(channel.Topics(), c.topic) }):
 		case c.describe == nil:
-			for _, e := range raised {
-				waits = append(waits, &domain.Wait{LeaseID: e.SubjectID, DueAt: e.At.Add(f.LeaseWait)})
+			if waits, err = (asker{ctx, f.Env.Peers, tenant}).waits(raised); err != nil {
+				return nil, err
 			}
 		default:
 			if err := c.describe(asker{ctx, f.Env.Peers, tenant}, raised, by); err != nil {

@@ -18,8 +18,12 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/google/uuid"
+	gqlparser "github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/concern"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
@@ -27,8 +31,6 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
 	"github.com/rungraph/rungraph/subgraphs/notifications/internal/domain"
-	gqlparser "github.com/vektah/gqlparser/v2"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ***************************** api!.gotpl *****************************
@@ -64,7 +66,7 @@ type EntityResolver interface {
 }
 type MutationResolver interface {
 	NotificationChannelCreate(ctx context.Context, input domain.NotificationChannelInput, dryRun *bool) (*NotificationChannelPayload, error)
-	NotificationChannelUpdate(ctx context.Context, id string, input domain.NotificationChannelInput, dryRun *bool) (*NotificationChannelPayload, error)
+	NotificationChannelUpdate(ctx context.Context, id string, input domain.NotificationChannelInput, dryRun *bool, expectedVersion *string) (*NotificationChannelPayload, error)
 	NotificationChannelTest(ctx context.Context, id string, reason *string) (*NotificationChannelPayload, error)
 	NotificationChannelPause(ctx context.Context, id string, reason *string) (*NotificationChannelPayload, error)
 	NotificationChannelResume(ctx context.Context, id string, reason *string) (*NotificationChannelPayload, error)
@@ -83,6 +85,7 @@ type QueryResolver interface {
 	Viewer(ctx context.Context) (*graph.Caller, error)
 	Run(ctx context.Context, id string) (*entity.Run, error)
 	Retention(ctx context.Context) (*retention.Periods, error)
+	NotificationsAttention(ctx context.Context, first *int) ([]*concern.Concern, error)
 	NotificationChannels(ctx context.Context) ([]*domain.NotificationChannel, error)
 	NotificationChannel(ctx context.Context, id string) (*domain.NotificationChannel, error)
 	Feed(ctx context.Context, after *string, first *int, toStates []string) (*feed.Page, error)
@@ -404,6 +407,63 @@ type FeedHead @shareable {
   "The cursor behind its last entry."
   cursor: String!
 }
+
+"All that waits for a person, of one kind."
+type Concern @shareable {
+  "The kind."
+  kind: ConcernKind!
+  "The same for a person to read."
+  title: String!
+  "Whether something has gone wrong, where other work only waits."
+  severe: Boolean!
+  "How many objects wait."
+  count: Int!
+  "The first of them."
+  items: [ConcernItem!]!
+}
+
+"One object that waits for a person."
+type ConcernItem @shareable {
+  "The object's GUID. Its type follows from the kind."
+  subjectId: ID!
+  "What people call it."
+  name: String!
+  "Why it waits."
+  detail: String!
+  "Since when."
+  since: DateTime
+  "The GUID of its run."
+  runId: ID
+}
+
+"The kinds of thing that wait for a person."
+enum ConcernKind {
+  "A ` + "`" + `Rollout` + "`" + ` that has a ` + "`" + `trouble` + "`" + `."
+  ROLLOUT_HALTED
+  "A ` + "`" + `Rollout` + "`" + ` that needs an approval."
+  ROLLOUT_AWAITING_APPROVAL
+  "A ` + "`" + `Rollout` + "`" + ` that an operator must start or resume."
+  ROLLOUT_IDLE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that may or may not have taken effect."
+  CALL_INDETERMINATE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that needs an approval."
+  CALL_AWAITING_APPROVAL
+  "A ` + "`" + `McpDefinition` + "`" + ` that is held."
+  TOOL_CHANGED
+  "A ` + "`" + `SandboxLease` + "`" + ` that is still open after its credentials have expired."
+  SANDBOX_LEFT_OPEN
+  "A ` + "`" + `CapacityLease` + "`" + ` that has waited past its ` + "`" + `longAt` + "`" + `."
+  LEASE_WAITING
+  "An open ` + "`" + `ChangeProposal` + "`" + ` whose checks fail."
+  CHECKS_FAILING
+  "A ` + "`" + `NotificationChannel` + "`" + ` that is failing."
+  CHANNEL_FAILING
+}
+`, BuiltIn: false},
+	{Name: "../../attention.graphqls", Input: `extend type Query {
+  "What waits for a person in the notifications service, with one entry for each kind."
+  notificationsAttention("The most items of each kind: 50 by default, and 1,000 at most." first: Int): [Concern!]
+}
 `, BuiltIn: false},
 	{Name: "../../channel.graphqls", Input: `extend type Query {
   "The tenant's channels, by name. Null in an attached database, and for a token that is not for the whole tenant."
@@ -425,6 +485,8 @@ type Mutation {
     input: NotificationChannelInput!
     "Only checks the arguments, and changes nothing."
     dryRun: Boolean
+    "The ` + "`" + `version` + "`" + ` that was read. With any other, the edit is a conflict. Without it, the edit overwrites."
+    expectedVersion: String
   ): NotificationChannelPayload @needs(roles: [ADMIN])
   "Queues a test message, whose outcome shows in ` + "`" + `deliveries` + "`" + `."
   notificationChannelTest("The channel's GUID." id: ID!, "Why, for the history." reason: String): NotificationChannelPayload @needs(roles: [ADMIN])
@@ -478,6 +540,8 @@ type NotificationChannel {
   ): HistoryEntryConnection
   "The mutations that apply to it."
   availableActions: [Action!]!
+  "A token of what can be edited, for ` + "`" + `expectedVersion` + "`" + `."
+  version: String!
 }
 
 "What a channel sends."
@@ -693,6 +757,38 @@ func (ec *executionContext) childFields_Action(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Action", field.Name)
 }
 
+func (ec *executionContext) childFields_Concern(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Concern_kind(ctx, field)
+	case "title":
+		return ec.fieldContext_Concern_title(ctx, field)
+	case "severe":
+		return ec.fieldContext_Concern_severe(ctx, field)
+	case "count":
+		return ec.fieldContext_Concern_count(ctx, field)
+	case "items":
+		return ec.fieldContext_Concern_items(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Concern", field.Name)
+}
+
+func (ec *executionContext) childFields_ConcernItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "subjectId":
+		return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+	case "name":
+		return ec.fieldContext_ConcernItem_name(ctx, field)
+	case "detail":
+		return ec.fieldContext_ConcernItem_detail(ctx, field)
+	case "since":
+		return ec.fieldContext_ConcernItem_since(ctx, field)
+	case "runId":
+		return ec.fieldContext_ConcernItem_runId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConcernItem", field.Name)
+}
+
 func (ec *executionContext) childFields_FeedEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "cursor":
@@ -817,6 +913,8 @@ func (ec *executionContext) childFields_NotificationChannel(ctx context.Context,
 		return ec.fieldContext_NotificationChannel_history(ctx, field)
 	case "availableActions":
 		return ec.fieldContext_NotificationChannel_availableActions(ctx, field)
+	case "version":
+		return ec.fieldContext_NotificationChannel_version(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type NotificationChannel", field.Name)
 }
@@ -1234,6 +1332,14 @@ func (ec *executionContext) field_Mutation_notificationChannelUpdate_args(ctx co
 		return nil, err
 	}
 	args["dryRun"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "expectedVersion",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedVersion"] = arg3
 	return args, nil
 }
 
@@ -1342,6 +1448,20 @@ func (ec *executionContext) field_Query_notificationChannel_args(ctx context.Con
 		return nil, err
 	}
 	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_notificationsAttention_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
 	return args, nil
 }
 
@@ -1558,6 +1678,245 @@ func (ec *executionContext) _Action_disabledReason(ctx context.Context, field gr
 }
 func (ec *executionContext) fieldContext_Action_disabledReason(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Action", field, false, false, "String")
+}
+
+func (ec *executionContext) _Concern_kind(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+			return ec.marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "ConcernKind")
+}
+
+func (ec *executionContext) _Concern_title(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "String")
+}
+
+func (ec *executionContext) _Concern_severe(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_severe(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Severe, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_severe(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Concern_count(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Concern_items(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+			return ec.marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Concern",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConcernItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ConcernItem_subjectId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SubjectID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uuid.UUID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_subjectId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ConcernItem_name(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_detail(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_detail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Detail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_since(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _ConcernItem_runId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_runId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *uuid.UUID) graphql.Marshaler {
+			return ec.marshalOID2ᚖgithubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_runId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
 }
 
 func (ec *executionContext) _Entity_findRunByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -2370,7 +2729,7 @@ func (ec *executionContext) _Mutation_notificationChannelUpdate(ctx context.Cont
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().NotificationChannelUpdate(ctx, fc.Args["id"].(string), fc.Args["input"].(domain.NotificationChannelInput), fc.Args["dryRun"].(*bool))
+			return ec.Resolvers.Mutation().NotificationChannelUpdate(ctx, fc.Args["id"].(string), fc.Args["input"].(domain.NotificationChannelInput), fc.Args["dryRun"].(*bool), fc.Args["expectedVersion"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *NotificationChannelPayload) graphql.Marshaler {
@@ -2995,6 +3354,29 @@ func (ec *executionContext) fieldContext_NotificationChannel_availableActions(_ 
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _NotificationChannel_version(ctx context.Context, field graphql.CollectedField, obj *domain.NotificationChannel) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_NotificationChannel_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_NotificationChannel_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("NotificationChannel", field, true, false, "String")
 }
 
 func (ec *executionContext) _NotificationChannelPayload_channel(ctx context.Context, field graphql.CollectedField, obj *NotificationChannelPayload) (ret graphql.Marshaler) {
@@ -3849,6 +4231,50 @@ func (ec *executionContext) fieldContext_Query_retention(_ context.Context, fiel
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Retention(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_notificationsAttention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_notificationsAttention(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().NotificationsAttention(ctx, fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+			return ec.marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_notificationsAttention(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Concern(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_notificationsAttention_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -5757,6 +6183,112 @@ func (ec *executionContext) _Action(ctx context.Context, sel ast.SelectionSet, o
 	return out
 }
 
+var concernImplementors = []string{"Concern"}
+
+func (ec *executionContext) _Concern(ctx context.Context, sel ast.SelectionSet, obj *concern.Concern) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Concern")
+		case "kind":
+			out.Values[i] = ec._Concern_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._Concern_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "severe":
+			out.Values[i] = ec._Concern_severe(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._Concern_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "items":
+			out.Values[i] = ec._Concern_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernItemImplementors = []string{"ConcernItem"}
+
+func (ec *executionContext) _ConcernItem(ctx context.Context, sel ast.SelectionSet, obj *concern.Item) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernItemImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ConcernItem")
+		case "subjectId":
+			out.Values[i] = ec._ConcernItem_subjectId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._ConcernItem_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "detail":
+			out.Values[i] = ec._ConcernItem_detail(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._ConcernItem_since(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "runId":
+			out.Values[i] = ec._ConcernItem_runId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var entityImplementors = []string{"Entity"}
 
 func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -6282,6 +6814,11 @@ func (ec *executionContext) _NotificationChannel(ctx context.Context, sel ast.Se
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._NotificationChannel_availableActions(ctx, field, obj)
 				})
+		case "version":
+			out.Values[i] = ec._NotificationChannel_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -6650,6 +7187,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_retention(ctx, field)
+				})
+		case "notificationsAttention":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_notificationsAttention(ctx, field)
 				})
 		case "notificationChannels":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -7327,6 +7870,51 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 	res := graphql.MarshalBoolean(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "Boolean!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx context.Context, sel ast.SelectionSet, v *concern.Concern) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Concern!")
+		return graphql.Null
+	}
+	return ec._Concern(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx context.Context, sel ast.SelectionSet, v *concern.Item) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ConcernItem!")
+		return graphql.Null
+	}
+	return ec._ConcernItem(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, v any) (concern.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := concern.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, sel ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ConcernKind!")
 	}
 	return res
 }
@@ -8138,6 +8726,23 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	_ = ctx
 	res := graphql.MarshalBoolean(*v)
 	return res
+}
+
+func (ec *executionContext) marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {

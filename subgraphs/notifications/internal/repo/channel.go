@@ -129,8 +129,11 @@ func (r *Repo) Create(ctx context.Context, in *domain.NotificationChannelInput, 
 }
 
 // Update replaces a channel's settings.
-func (r *Repo) Update(ctx context.Context, id string, in *domain.NotificationChannelInput, dryRun bool) (saved Saved, err error) {
+func (r *Repo) Update(ctx context.Context, id string, in *domain.NotificationChannelInput, dryRun bool, expectedVersion *string) (saved Saved, err error) {
 	saved.Channel, err = r.change(ctx, id, func(tx *command.Tx, c *domain.NotificationChannel) (err error) {
+		if err := rule.Expect(expectedVersion, c.Version(), "channel"); err != nil {
+			return err
+		}
 		if dryRun {
 			c = new(*c)
 		}

@@ -2,11 +2,14 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/concern"
 	"github.com/rungraph/rungraph/subgraphs/internal/engine"
 	"github.com/rungraph/rungraph/subgraphs/internal/load"
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
@@ -50,6 +53,21 @@ func (query) NotificationChannel(ctx context.Context, id string) (*domain.Notifi
 	return load.ByGUID[domain.NotificationChannel](ctx, id)
 }
 
+func (q query) NotificationsAttention(ctx context.Context, first *int) ([]*concern.Concern, error) {
+	all, err := q.NotificationChannels(ctx)
+	if all == nil {
+		return nil, err
+	}
+	failing := slices.DeleteFunc(slices.Clone(all), func(c *domain.NotificationChannel) bool { return !c.Failing() })
+	var list concern.List
+	concern.Add(ctx, &list, concern.Concern{Kind: "CHANNEL_FAILING", Title: "Failing channels", Severe: true},
+		func() (*graph.Connection[*domain.NotificationChannel], error) { return concern.Among(failing, first) },
+		func(c *domain.NotificationChannel) (concern.Item, error) {
+			return concern.Item{SubjectID: c.ID, Name: c.Name, Detail: *cmp.Or(c.LastError, new("")), Since: c.FailingSince}, nil
+		})
+	return list.Result()
+}
+
 func (channel) Deliveries(ctx context.Context, c *domain.NotificationChannel, first *int, after *string) (*graph.Connection[*domain.NotificationDelivery], error) {
 	return load.Page[domain.NotificationDelivery](ctx, store.Order{Newest: "CreatedAt"}, load.By("ChannelId", c.ID), first, after)
 }
@@ -82,8 +100,8 @@ func (m mutation) NotificationChannelCreate(ctx context.Context, input domain.No
 	return savedPayload(m.repo.Create(ctx, &input, dryRun != nil && *dryRun))
 }
 
-func (m mutation) NotificationChannelUpdate(ctx context.Context, id string, input domain.NotificationChannelInput, dryRun *bool) (*gql.NotificationChannelPayload, error) {
-	return savedPayload(m.repo.Update(ctx, id, &input, dryRun != nil && *dryRun))
+func (m mutation) NotificationChannelUpdate(ctx context.Context, id string, input domain.NotificationChannelInput, dryRun *bool, expectedVersion *string) (*gql.NotificationChannelPayload, error) {
+	return savedPayload(m.repo.Update(ctx, id, &input, dryRun != nil && *dryRun, expectedVersion))
 }
 
 func (m mutation) NotificationChannelTest(ctx context.Context, id string, _ *string) (*gql.NotificationChannelPayload, error) {

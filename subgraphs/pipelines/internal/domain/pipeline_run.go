@@ -111,6 +111,8 @@ func (d *RunDetail) Facts() *RunFacts {
 
 // PipelineRunFilter says which pipeline runs to list.
 type PipelineRunFilter struct {
+	rule.Picks
+	URL                                 *string
 	States                              []PipelineRunState
 	Commit, PullRequest, ExternalRunRef *string
 	During                              *rule.TimeRange

@@ -128,6 +128,7 @@ func (c *ProposalCommit) Trailers() *CommitTrailers {
 
 // ProposalFilter says which proposals to list.
 type ProposalFilter struct {
+	rule.Picks
 	States              []ProposalState
 	Repository, Branch  *string
 	Commit, PullRequest *string

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -123,17 +124,42 @@ func QueuedPull(branch string) int {
 var (
 	gitHubPullURL = regexp.MustCompile(`([^/]+/[^/]+)/pulls?/(\d+)`)
 	azurePullURL  = regexp.MustCompile(`(?i)([^/]+)/_git/([^/]+)/pullrequest/(\d+)`)
+	gitHubRunURL  = regexp.MustCompile(`([^/]+/[^/]+)/actions/runs/(\d+)`)
+	azureRunURL   = regexp.MustCompile(`([^/]+)/_build/`)
 	pullNumber    = regexp.MustCompile(`(?i)(?:^|[#!]|/pulls?/|/pullrequests?/)(\d+)(?:$|[/?#])`)
 	commitURL     = regexp.MustCompile(`(?i)/commits?/([0-9a-f]+)(?:$|[/?#.])`)
 )
+
+// addressIn reads a pasted address, which may lack its scheme or end a sentence. It is nil for other text.
+func addressIn(pasted string) *url.URL {
+	pasted = strings.TrimRight(strings.TrimSpace(pasted), ".,;)")
+	if host, _, _ := strings.Cut(pasted, "/"); strings.Contains(host, ".") {
+		pasted = "https://" + pasted
+	}
+	if address, err := url.Parse(pasted); err == nil && address.Host != "" {
+		return address
+	}
+	return nil
+}
+
+// RunRefLike returns the start of the references of the attempts of the run whose page has this address, or nothing.
+func RunRefLike(pasted string) string {
+	address := cmp.Or(addressIn(pasted), &url.URL{})
+	if found := gitHubRunURL.FindStringSubmatch(address.Path); found != nil {
+		return strings.TrimSuffix(RunRef(found[1], found[2], 0), "0")
+	}
+	if found, id := azureRunURL.FindStringSubmatch(address.Path), address.Query().Get("buildId"); found != nil && id != "" {
+		return strings.TrimSuffix(RunRef(found[1], id, 0), "0")
+	}
+	return ""
+}
 
 // PullRefsLike returns the stored references that a pasted pull request may stand for. Besides our
 // own form there is the text itself, since another application may store URLs.
 func PullRefsLike(pasted string) []string {
 	pasted = strings.TrimSpace(pasted)
 	refs := []string{pasted, lower(pasted)}
-	address, err := url.Parse(pasted)
-	if err == nil && address.Host != "" {
+	if address := addressIn(pasted); address != nil {
 		if found := azurePullURL.FindStringSubmatch(address.Path); found != nil {
 			project, name, number := found[1], found[2], "#"+found[3]
 			// The URL leaves the project out when the repository has its name.

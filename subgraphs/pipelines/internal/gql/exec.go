@@ -18,8 +18,12 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/google/uuid"
+	gqlparser "github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/concern"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
@@ -27,8 +31,6 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
 	"github.com/rungraph/rungraph/subgraphs/pipelines/internal/domain"
-	gqlparser "github.com/vektah/gqlparser/v2"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ***************************** api!.gotpl *****************************
@@ -148,6 +150,7 @@ type QueryResolver interface {
 	Project(ctx context.Context, id string) (*entity.Project, error)
 	Attempt(ctx context.Context, id string) (*entity.Attempt, error)
 	AssetRelease(ctx context.Context, id string) (*entity.AssetRelease, error)
+	PipelinesAttention(ctx context.Context, first *int) ([]*concern.Concern, error)
 	PipelineRun(ctx context.Context, id string) (*domain.PipelineRun, error)
 	PipelineRuns(ctx context.Context, filter *domain.PipelineRunFilter, first *int, after *string) (*graph.Connection[*domain.PipelineRun], error)
 	Proposal(ctx context.Context, id string) (*domain.ChangeProposal, error)
@@ -507,6 +510,58 @@ type FeedHead @shareable {
   "The cursor behind its last entry."
   cursor: String!
 }
+
+"All that waits for a person, of one kind."
+type Concern @shareable {
+  "The kind."
+  kind: ConcernKind!
+  "The same for a person to read."
+  title: String!
+  "Whether something has gone wrong, where other work only waits."
+  severe: Boolean!
+  "How many objects wait."
+  count: Int!
+  "The first of them."
+  items: [ConcernItem!]!
+}
+
+"One object that waits for a person."
+type ConcernItem @shareable {
+  "The object's GUID. Its type follows from the kind."
+  subjectId: ID!
+  "What people call it."
+  name: String!
+  "Why it waits."
+  detail: String!
+  "Since when."
+  since: DateTime
+  "The GUID of its run."
+  runId: ID
+}
+
+"The kinds of thing that wait for a person."
+enum ConcernKind {
+  "A ` + "`" + `Rollout` + "`" + ` that has a ` + "`" + `trouble` + "`" + `."
+  ROLLOUT_HALTED
+  "A ` + "`" + `Rollout` + "`" + ` that needs an approval."
+  ROLLOUT_AWAITING_APPROVAL
+  "A ` + "`" + `Rollout` + "`" + ` that an operator must start or resume."
+  ROLLOUT_IDLE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that may or may not have taken effect."
+  CALL_INDETERMINATE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that needs an approval."
+  CALL_AWAITING_APPROVAL
+  "A ` + "`" + `McpDefinition` + "`" + ` that is held."
+  TOOL_CHANGED
+  "A ` + "`" + `SandboxLease` + "`" + ` that is still open after its credentials have expired."
+  SANDBOX_LEFT_OPEN
+  "A ` + "`" + `CapacityLease` + "`" + ` that has waited past its ` + "`" + `longAt` + "`" + `."
+  LEASE_WAITING
+  "An open ` + "`" + `ChangeProposal` + "`" + ` whose checks fail."
+  CHECKS_FAILING
+  "A ` + "`" + `NotificationChannel` + "`" + ` that is failing."
+  CHANNEL_FAILING
+}
 `, BuiltIn: false},
 	{Name: "../../../../graph/schema/project.graphqls", Input: `extend type Query {
   "A project, with what each service knows of it. Any well-formed id gives a project."
@@ -539,6 +594,11 @@ type Attempt @key(fields: "id") {
 type AssetRelease @key(fields: "id") {
   "The release's id."
   id: ID!
+}
+`, BuiltIn: false},
+	{Name: "../../attention.graphqls", Input: `extend type Query {
+  "What waits for a person in the pipelines service, with one entry for each kind."
+  pipelinesAttention("The most items of each kind: 50 by default, and 1,000 at most." first: Int): [Concern!]
 }
 `, BuiltIn: false},
 	{Name: "../../commands.graphqls", Input: `"What can be changed. Each mutation is one transaction, and answers with its object or with ` + "`" + `userErrors` + "`" + `."
@@ -1005,6 +1065,10 @@ input PipelineRunFilter {
   externalRunRef: String
   "Started in this span."
   during: TimeRange
+  "The beginning of the id, or its last eight digits. Its cost follows the length of the list."
+  idMatch: String
+  "The address of its page on GitHub Actions or Azure Pipelines. It finds every attempt."
+  url: String
 }
 `, BuiltIn: false},
 	{Name: "../../proposal.graphqls", Input: `extend type Query {
@@ -1285,6 +1349,8 @@ input ProposalFilter {
   mergeFlagged: Boolean
   "Last updated in this span."
   during: TimeRange
+  "The beginning of the id, or its last eight digits. Its cost follows the length of the list."
+  idMatch: String
 }
 `, BuiltIn: false},
 	{Name: "../../webhook.graphqls", Input: `extend type Query {
@@ -1651,6 +1717,38 @@ func (ec *executionContext) childFields_CommitTrailers(ctx context.Context, fiel
 		return ec.fieldContext_CommitTrailers_agentRelease(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type CommitTrailers", field.Name)
+}
+
+func (ec *executionContext) childFields_Concern(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Concern_kind(ctx, field)
+	case "title":
+		return ec.fieldContext_Concern_title(ctx, field)
+	case "severe":
+		return ec.fieldContext_Concern_severe(ctx, field)
+	case "count":
+		return ec.fieldContext_Concern_count(ctx, field)
+	case "items":
+		return ec.fieldContext_Concern_items(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Concern", field.Name)
+}
+
+func (ec *executionContext) childFields_ConcernItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "subjectId":
+		return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+	case "name":
+		return ec.fieldContext_ConcernItem_name(ctx, field)
+	case "detail":
+		return ec.fieldContext_ConcernItem_detail(ctx, field)
+	case "since":
+		return ec.fieldContext_ConcernItem_since(ctx, field)
+	case "runId":
+		return ec.fieldContext_ConcernItem_runId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConcernItem", field.Name)
 }
 
 func (ec *executionContext) childFields_FeedEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3098,6 +3196,20 @@ func (ec *executionContext) field_Query_pipelineRuns_args(ctx context.Context, r
 		return nil, err
 	}
 	args["after"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_pipelinesAttention_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
 	return args, nil
 }
 
@@ -4795,6 +4907,245 @@ func (ec *executionContext) _CommitTrailers_agentRelease(ctx context.Context, fi
 }
 func (ec *executionContext) fieldContext_CommitTrailers_agentRelease(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("CommitTrailers", field, false, false, "String")
+}
+
+func (ec *executionContext) _Concern_kind(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+			return ec.marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "ConcernKind")
+}
+
+func (ec *executionContext) _Concern_title(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "String")
+}
+
+func (ec *executionContext) _Concern_severe(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_severe(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Severe, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_severe(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Concern_count(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Concern_items(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+			return ec.marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Concern",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConcernItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ConcernItem_subjectId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SubjectID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uuid.UUID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_subjectId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ConcernItem_name(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_detail(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_detail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Detail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_since(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _ConcernItem_runId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_runId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *uuid.UUID) graphql.Marshaler {
+			return ec.marshalOID2ᚖgithubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_runId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
 }
 
 func (ec *executionContext) _Entity_findAssetReleaseByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -8453,6 +8804,50 @@ func (ec *executionContext) fieldContext_Query_assetRelease(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_pipelinesAttention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_pipelinesAttention(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().PipelinesAttention(ctx, fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+			return ec.marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_pipelinesAttention(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Concern(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_pipelinesAttention_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_pipelineRun(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -11883,7 +12278,7 @@ func (ec *executionContext) unmarshalInputPipelineRunFilter(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"states", "commit", "pullRequest", "externalRunRef", "during"}
+	fieldsInOrder := [...]string{"states", "commit", "pullRequest", "externalRunRef", "during", "idMatch", "url"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -11925,6 +12320,20 @@ func (ec *executionContext) unmarshalInputPipelineRunFilter(ctx context.Context,
 				return it, err
 			}
 			it.During = data
+		case "idMatch":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idMatch"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IDMatch = data
+		case "url":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("url"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.URL = data
 		}
 	}
 	return it, nil
@@ -12289,7 +12698,7 @@ func (ec *executionContext) unmarshalInputProposalFilter(ctx context.Context, ob
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"states", "repository", "branch", "commit", "pullRequest", "checks", "mergeFlagged", "during"}
+	fieldsInOrder := [...]string{"states", "repository", "branch", "commit", "pullRequest", "checks", "mergeFlagged", "during", "idMatch"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -12352,6 +12761,13 @@ func (ec *executionContext) unmarshalInputProposalFilter(ctx context.Context, ob
 				return it, err
 			}
 			it.During = data
+		case "idMatch":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idMatch"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IDMatch = data
 		}
 	}
 	return it, nil
@@ -13328,6 +13744,112 @@ func (ec *executionContext) _CommitTrailers(ctx context.Context, sel ast.Selecti
 			}
 		case "agentRelease":
 			out.Values[i] = ec._CommitTrailers_agentRelease(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernImplementors = []string{"Concern"}
+
+func (ec *executionContext) _Concern(ctx context.Context, sel ast.SelectionSet, obj *concern.Concern) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Concern")
+		case "kind":
+			out.Values[i] = ec._Concern_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._Concern_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "severe":
+			out.Values[i] = ec._Concern_severe(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._Concern_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "items":
+			out.Values[i] = ec._Concern_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernItemImplementors = []string{"ConcernItem"}
+
+func (ec *executionContext) _ConcernItem(ctx context.Context, sel ast.SelectionSet, obj *concern.Item) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernItemImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ConcernItem")
+		case "subjectId":
+			out.Values[i] = ec._ConcernItem_subjectId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._ConcernItem_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "detail":
+			out.Values[i] = ec._ConcernItem_detail(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._ConcernItem_since(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "runId":
+			out.Values[i] = ec._ConcernItem_runId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
@@ -14635,6 +15157,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_assetRelease(ctx, field)
 				})
+		case "pipelinesAttention":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_pipelinesAttention(ctx, field)
+				})
 		case "pipelineRun":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -15888,6 +16416,51 @@ func (ec *executionContext) marshalNCommitOrigin2ᚖgithubᚗcomᚋseedᚑe82208
 	return ec._CommitOrigin(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx context.Context, sel ast.SelectionSet, v *concern.Concern) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Concern!")
+		return graphql.Null
+	}
+	return ec._Concern(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx context.Context, sel ast.SelectionSet, v *concern.Item) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ConcernItem!")
+		return graphql.Null
+	}
+	return ec._ConcernItem(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, v any) (concern.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := concern.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, sel ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ConcernKind!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNDateTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
 	res, err := scalar.UnmarshalDateTime(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -16982,6 +17555,23 @@ func (ec *executionContext) marshalOCommitTrailers2ᚖgithubᚗcomᚋseedᚑe822
 		return graphql.Null
 	}
 	return ec._CommitTrailers(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {

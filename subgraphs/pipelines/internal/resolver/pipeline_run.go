@@ -27,7 +27,7 @@ func pipelineRuns(ctx context.Context, parent load.Parent, filter *domain.Pipeli
 		return nil, err
 	}
 	return load.Page[domain.PipelineRun](ctx, store.Order{Newest: "StartedAt"}, parent, first, after,
-		store.IfAny("State", filter.States), withCommit, withPull,
+		store.IfAny("State", filter.States), withCommit, withPull, atURL(filter.URL), load.Picked(filter.Picks, "PipelineRunId"),
 		named("ExternalRunRef", filter.ExternalRunRef, domain.RefLength), load.During("StartedAt", filter.During))
 }
 

@@ -32,7 +32,10 @@ func proposals(ctx context.Context, parent load.Parent, filter *domain.ProposalF
 	}
 	where := []store.Cond{
 		store.IfAny("State", filter.States), withCommit, withPull, load.During("UpdatedAt", filter.During),
-		store.IfSet(store.Eq, "Repository", filter.Repository), store.IfSet(store.Eq, "Branch", filter.Branch),
+		load.Picked(filter.Picks, "ProposalId"), store.IfSet(store.Eq, "Branch", filter.Branch),
+	}
+	if filter.Repository != nil {
+		where = append(where, store.Like("Repository", *filter.Repository))
 	}
 	if len(filter.Checks) > 0 {
 		where = append(where, store.Linked[domain.ProposalDetail]("ProposalId", "ProposalId", store.In("Checks", filter.Checks...)))

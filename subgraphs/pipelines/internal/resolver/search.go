@@ -69,6 +69,9 @@ func ofPullRequest(ctx context.Context, pasted *string) (store.Cond, error) {
 		return store.Cond{}, nil
 	}
 	ids, err := idsWhere(ctx, store.In("PullRequestRef", domain.PullRefsLike(*pasted)...), "PullRequestRef", proposalID)
+	if short := strings.TrimSpace(*pasted); err == nil && len(ids) == 0 && strings.Contains(short, "#") && !strings.Contains(short, "/") {
+		ids, err = idsWhere(ctx, store.Like("PullRequestRef", "", "/"+short), "PullRequestRef", proposalID)
+	}
 	return store.In("ProposalId", ids...), err
 }
 
@@ -78,4 +81,14 @@ func named(column string, name *string, limit int) store.Cond {
 		return store.Cond{}
 	}
 	return store.Eq(column, domain.Fit(*name, limit))
+}
+
+func atURL(pasted *string) store.Cond {
+	if pasted == nil {
+		return store.Cond{}
+	}
+	if prefix := domain.RunRefLike(*pasted); prefix != "" {
+		return store.HasPrefix("ExternalRunRef", prefix)
+	}
+	return store.Or()
 }

@@ -169,6 +169,8 @@ func (s *Step) fail(halt RolloutHalt, action RolloutGuardAction) {
 	case s.Rollout.State == Running:
 		event.Kind = EventHalted
 		s.move(Halted, event, "halted: "+halt.Message)
+	default:
+		s.Transitions = append(s.Transitions, Transition{Automatic: "failWhilePaused", Detail: halt.Message})
 	}
 }
 

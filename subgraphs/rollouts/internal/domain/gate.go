@@ -291,3 +291,11 @@ func (s *Step) Override(kind RolloutGateKind, v Verdict, digest *string) error {
 	s.emit(RolloutEvent{Kind: EventGateOverridden}, fmt.Sprintf("overrode the gate %s, where %s", kind, gate.Message))
 	return nil
 }
+
+// Version returns a token of the gates, which may be nil.
+func (g *ProductGates) Version() string {
+	if g == nil {
+		return rule.NoVersion
+	}
+	return rule.VersionOf(g.Kinds())
+}

@@ -84,6 +84,8 @@ func (s *Step) ReportInstance(in *InstanceReportInput, last *RolloutInstance) er
 	switch {
 	case status == InstanceUnhealthy && s.canFail():
 		s.fail(RolloutHalt{Cause: HaltInstance, InstanceID: &in.InstanceID, Message: s.Events[len(s.Events)-1].Message}, BreachHalts)
+	case status == InstanceRevertFailed && last.Status != status:
+		s.Transitions = append(s.Transitions, Transition{Automatic: "failToRevert", Detail: s.Events[len(s.Events)-1].Message})
 	case status == InstanceHealthy && last.Status != status && wave.State == WaveDeploying:
 		s.Status.DeadlineAt = nil // progress
 	}

@@ -132,6 +132,7 @@ func (t *RolloutTarget) String() string {
 
 // RolloutFilter says which rollouts to list.
 type RolloutFilter struct {
+	rule.Picks
 	States                      []RolloutState
 	Kinds                       []RolloutKind
 	MadeWithTool, MadeByRelease *string

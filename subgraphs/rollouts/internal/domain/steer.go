@@ -50,7 +50,12 @@ type Surroundings struct {
 	// LastCompleted is the latest with the same sort of target.
 	LastCompleted *Rollout
 	Retirement    *RolloutProductRetirement
+	// UndoneBy is read only for a completed rollout.
+	UndoneBy *Rollout
 }
+
+// Undoing are the states of a rollback that has undone a rollout, or still may.
+var Undoing = append([]RolloutState{Completed}, Unfinished...)
 
 // Options returns each command, with why the actor could not use it now.
 func (s *Standing) Options(actor string, around Surroundings) []rule.Option {
@@ -83,6 +88,8 @@ func (s *Standing) Refusal(command Command, actor string, around Surroundings) e
 			rule.Quote(r.ProductID), around.Active.ID, around.Active.State)
 	case command == Undo && around.LastCompleted != nil && around.LastCompleted.ID != r.ID:
 		return rule.Refuse(rule.Conflict, "id", "the product's rollout %s has completed since, and only the last can be undone", around.LastCompleted.ID)
+	case command == Undo && around.UndoneBy != nil:
+		return rule.Refuse(rule.Conflict, "id", "its undo is planned already, as the rollout %s", around.UndoneBy.ID)
 	case command == Undo && (s.Status == nil || s.Status.PreviousTarget() == nil):
 		return rule.Refuse(rule.WrongState, "id", "the rollout has no previous target; plan one of kind ROLLBACK with the release to go back to")
 	}

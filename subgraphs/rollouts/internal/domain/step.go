@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -24,7 +25,7 @@ func (c Cause) reached(t time.Time) bool { return !c.Now.Add(-c.Unwatched).Befor
 
 func (c Cause) subject() string { return rule.Shorten(c.Actor, idLength) }
 
-// Transition is a change of the rollout's state, for its history.
+// Transition is an entry of the rollout's history. One with no states is trouble that leaves the state as it is.
 type Transition struct {
 	From, To RolloutState
 	Detail   string
@@ -111,9 +112,13 @@ var waveEvents = map[WaveState]RolloutEventKind{
 
 // moveWave changes a wave's state, and makes it the current one. The message follows its name.
 func (s *Step) moveWave(wave *RolloutWave, to WaveState, message string) {
-	wave.State, wave.CompletedAt, s.Rollout.CurrentWave = to, nil, wave.Index
-	if to == WaveSucceeded || to == WaveFailed || to == WaveRolledBack {
+	switch wave.State, s.Rollout.CurrentWave = to, wave.Index; to {
+	case WaveSucceeded, WaveFailed:
 		wave.CompletedAt = &s.by.Now
+	case WaveRollingBack, WaveRolledBack:
+		wave.CompletedAt = cmp.Or(wave.CompletedAt, &s.by.Now)
+	default:
+		wave.CompletedAt = nil
 	}
 	s.Status.DeadlineAt, s.Status.ReadAt, s.Status.BakeReadingsJSON = nil, nil, nil
 	s.emit(RolloutEvent{Kind: waveEvents[to], WaveIndex: &wave.Index, Actor: system}, fmt.Sprintf("wave %d %s", wave.Index, message))

@@ -3,6 +3,7 @@ package domain
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -96,4 +97,28 @@ func (s *Standing) waveWait(now time.Time) *RolloutWait {
 		}
 	}
 	return &RolloutWait{Reason: WaitBake, Until: s.BakeEndsAt(wave), Message: fmt.Sprintf("Waiting for wave %d to finish baking", wave.Index)}
+}
+
+// Troubled are the states in which a rollout can have a trouble.
+var Troubled = []RolloutState{Halted, RollingBack, Paused}
+
+// Trouble returns what has gone wrong with a rollout in one of those states, or nil. Its halt may be nil.
+func Trouble(state RolloutState, halt *RolloutHalt, unreverted []*RolloutInstance) *string {
+	const named = 3
+	var names []string
+	for _, instance := range unreverted[:min(len(unreverted), named)] {
+		names = append(names, instance.InstanceID)
+	}
+	if len(unreverted) > named {
+		names = append(names, fmt.Sprint("and ", len(unreverted)-named, " more"))
+	}
+	switch {
+	case len(names) > 0:
+		return new("Could not revert " + strings.Join(names, ", "))
+	case halt != nil:
+		return new(map[RolloutState]string{Halted: "Halted: ", RollingBack: "Rolling back: ", Paused: "Failed while paused: "}[state] + halt.Message)
+	case state == Halted:
+		return new("Halted by another application")
+	}
+	return nil
 }

@@ -18,8 +18,12 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/google/uuid"
+	gqlparser "github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/concern"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
@@ -27,8 +31,6 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
 	"github.com/rungraph/rungraph/subgraphs/rollouts/internal/domain"
-	gqlparser "github.com/vektah/gqlparser/v2"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ***************************** api!.gotpl *****************************
@@ -91,7 +93,7 @@ type MutationResolver interface {
 	RolloutGuardReport(ctx context.Context, id string, input domain.GuardReportInput) (*RolloutPayload, error)
 	ProductRetire(ctx context.Context, productID string, reason *string) (*RolloutProductPayload, error)
 	ProductReinstate(ctx context.Context, productID string, reason *string) (*RolloutProductPayload, error)
-	ProductGatesSet(ctx context.Context, productID string, gates []domain.RolloutGateKind, reason *string, dryRun *bool) (*RolloutProductPayload, error)
+	ProductGatesSet(ctx context.Context, productID string, gates []domain.RolloutGateKind, reason *string, dryRun *bool, expectedVersion *string) (*RolloutProductPayload, error)
 	RolloutGateOverride(ctx context.Context, id string, gate domain.RolloutGateKind, reason string, digest *string) (*RolloutPayload, error)
 }
 type QueryResolver interface {
@@ -99,6 +101,7 @@ type QueryResolver interface {
 	Run(ctx context.Context, id string) (*entity.Run, error)
 	Retention(ctx context.Context) (*retention.Periods, error)
 	AssetRelease(ctx context.Context, id string) (*entity.AssetRelease, error)
+	RolloutsAttention(ctx context.Context, first *int) ([]*concern.Concern, error)
 	RolloutProduct(ctx context.Context, id string) (*domain.RolloutProduct, error)
 	EvidenceKeys(ctx context.Context) ([]*domain.EvidenceKey, error)
 	GatedProducts(ctx context.Context) ([]*domain.RolloutProduct, error)
@@ -111,6 +114,7 @@ type RolloutResolver interface {
 	PreviousTarget(ctx context.Context, obj *domain.Rollout) (*domain.RolloutTarget, error)
 	UndoesID(ctx context.Context, obj *domain.Rollout) (*string, error)
 	Undoes(ctx context.Context, obj *domain.Rollout) (*domain.Rollout, error)
+	UndoneBy(ctx context.Context, obj *domain.Rollout) (*domain.Rollout, error)
 
 	ApprovedBy(ctx context.Context, obj *domain.Rollout) (*string, error)
 	ApprovedAt(ctx context.Context, obj *domain.Rollout) (*time.Time, error)
@@ -122,6 +126,7 @@ type RolloutResolver interface {
 	Waves(ctx context.Context, obj *domain.Rollout) ([]*domain.RolloutWave, error)
 	WaitingFor(ctx context.Context, obj *domain.Rollout) (*domain.RolloutWait, error)
 	Halt(ctx context.Context, obj *domain.Rollout) (*domain.RolloutHalt, error)
+	Trouble(ctx context.Context, obj *domain.Rollout) (*string, error)
 	LastSequence(ctx context.Context, obj *domain.Rollout) (*int, error)
 	Events(ctx context.Context, obj *domain.Rollout, first *int, after *string) (*graph.Connection[*domain.RolloutEvent], error)
 	History(ctx context.Context, obj *domain.Rollout, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
@@ -141,6 +146,7 @@ type RolloutProductResolver interface {
 	History(ctx context.Context, obj *domain.RolloutProduct, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.RolloutProduct) ([]*command.Action, error)
 	Gates(ctx context.Context, obj *domain.RolloutProduct) ([]domain.RolloutGateKind, error)
+	GatesVersion(ctx context.Context, obj *domain.RolloutProduct) (*string, error)
 }
 type RolloutProductRetirementResolver interface {
 	KeptUntil(ctx context.Context, obj *domain.RolloutProductRetirement) (*time.Time, error)
@@ -481,6 +487,58 @@ type FeedHead @shareable {
   "The cursor behind its last entry."
   cursor: String!
 }
+
+"All that waits for a person, of one kind."
+type Concern @shareable {
+  "The kind."
+  kind: ConcernKind!
+  "The same for a person to read."
+  title: String!
+  "Whether something has gone wrong, where other work only waits."
+  severe: Boolean!
+  "How many objects wait."
+  count: Int!
+  "The first of them."
+  items: [ConcernItem!]!
+}
+
+"One object that waits for a person."
+type ConcernItem @shareable {
+  "The object's GUID. Its type follows from the kind."
+  subjectId: ID!
+  "What people call it."
+  name: String!
+  "Why it waits."
+  detail: String!
+  "Since when."
+  since: DateTime
+  "The GUID of its run."
+  runId: ID
+}
+
+"The kinds of thing that wait for a person."
+enum ConcernKind {
+  "A ` + "`" + `Rollout` + "`" + ` that has a ` + "`" + `trouble` + "`" + `."
+  ROLLOUT_HALTED
+  "A ` + "`" + `Rollout` + "`" + ` that needs an approval."
+  ROLLOUT_AWAITING_APPROVAL
+  "A ` + "`" + `Rollout` + "`" + ` that an operator must start or resume."
+  ROLLOUT_IDLE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that may or may not have taken effect."
+  CALL_INDETERMINATE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that needs an approval."
+  CALL_AWAITING_APPROVAL
+  "A ` + "`" + `McpDefinition` + "`" + ` that is held."
+  TOOL_CHANGED
+  "A ` + "`" + `SandboxLease` + "`" + ` that is still open after its credentials have expired."
+  SANDBOX_LEFT_OPEN
+  "A ` + "`" + `CapacityLease` + "`" + ` that has waited past its ` + "`" + `longAt` + "`" + `."
+  LEASE_WAITING
+  "An open ` + "`" + `ChangeProposal` + "`" + ` whose checks fail."
+  CHECKS_FAILING
+  "A ` + "`" + `NotificationChannel` + "`" + ` that is failing."
+  CHANNEL_FAILING
+}
 `, BuiltIn: false},
 	{Name: "../../../../graph/schema/assetrelease.graphqls", Input: `extend type Query {
   "A release, with what each service knows of it. Any well-formed id gives a release."
@@ -491,6 +549,11 @@ type FeedHead @shareable {
 type AssetRelease @key(fields: "id") {
   "The release's id."
   id: ID!
+}
+`, BuiltIn: false},
+	{Name: "../../attention.graphqls", Input: `extend type Query {
+  "What waits for a person in the rollouts service, with one entry for each kind."
+  rolloutsAttention("The most items of each kind: 50 by default, and 1,000 at most." first: Int): [Concern!]
 }
 `, BuiltIn: false},
 	{Name: "../../commands.graphqls", Input: `"What can be changed."
@@ -859,6 +922,8 @@ extend type Mutation {
     reason: String
     "Only checks the arguments, and changes nothing."
     dryRun: Boolean
+    "The ` + "`" + `gatesVersion` + "`" + ` that was read, or ` + "`" + `none` + "`" + ` if there must be no such list of gates yet. With any other, the edit is a conflict. Without it, the edit overwrites."
+    expectedVersion: String
   ): RolloutProductPayload @needs(roles: [ADMIN])
   "Lets one rollout pass a gate despite the failures that it has now. The requester cannot."
   rolloutGateOverride(
@@ -897,6 +962,8 @@ extend type Rollout {
 extend type RolloutProduct {
   "What its rollouts' changes must pass."
   gates: [RolloutGateKind!]
+  "A token of its gates, for ` + "`" + `expectedVersion` + "`" + `."
+  gatesVersion: String
 }
 
 "The pipelines service's proposal."
@@ -1040,8 +1107,12 @@ input RolloutFilter {
   targetAssetReleaseId: ID
   "The GUID of the approval."
   approvalId: ID
-  "When the rollout started."
+  "When the rollout started, or was planned if it has not."
   during: TimeRange
+  "Any of these GUIDs."
+  ids: [ID!]
+  "The beginning of the id, or its last eight digits, or those of ` + "`" + `targetReleaseId` + "`" + `. Its cost follows the length of the list."
+  idMatch: String
 }
 
 "One release on its way to a product's instances, wave by wave."
@@ -1066,6 +1137,8 @@ type Rollout @key(fields: "id") {
   undoesId: ID
   "That rollout."
   undoes: Rollout
+  "The rollout that undoes this one, unless that was rejected, aborted or rolled back."
+  undoneBy: Rollout
   "The run whose change it ships."
   sourceRun: Run
   "The planned waves, as stored. ` + "`" + `waves` + "`" + ` is the typed view."
@@ -1102,6 +1175,8 @@ type Rollout @key(fields: "id") {
   waitingFor: RolloutWait
   "What made it halt or roll back by itself. Resuming clears it."
   halt: RolloutHalt
+  "What has gone wrong, for as long as that needs a person: a halt, a breach during a pause, a rollback that follows either, or a failed revert."
+  trouble: String
   "The sequence of its latest event. Null for a rollout that only another application has written."
   lastSequence: Int
   "Everything that has happened to it, newest first."
@@ -1254,7 +1329,7 @@ type RolloutWave {
   state: WaveState!
   "When it first began to deploy."
   startedAt: DateTime
-  "When it succeeded, failed or was reverted."
+  "When it succeeded, failed or was cut short by a rollback. A later rollback leaves this as it is."
   completedAt: DateTime
   "When its latest bake began."
   bakeStartedAt: DateTime
@@ -1510,6 +1585,38 @@ func (ec *executionContext) childFields_ChangeProposal(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type ChangeProposal", field.Name)
 }
 
+func (ec *executionContext) childFields_Concern(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Concern_kind(ctx, field)
+	case "title":
+		return ec.fieldContext_Concern_title(ctx, field)
+	case "severe":
+		return ec.fieldContext_Concern_severe(ctx, field)
+	case "count":
+		return ec.fieldContext_Concern_count(ctx, field)
+	case "items":
+		return ec.fieldContext_Concern_items(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Concern", field.Name)
+}
+
+func (ec *executionContext) childFields_ConcernItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "subjectId":
+		return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+	case "name":
+		return ec.fieldContext_ConcernItem_name(ctx, field)
+	case "detail":
+		return ec.fieldContext_ConcernItem_detail(ctx, field)
+	case "since":
+		return ec.fieldContext_ConcernItem_since(ctx, field)
+	case "runId":
+		return ec.fieldContext_ConcernItem_runId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConcernItem", field.Name)
+}
+
 func (ec *executionContext) childFields_EvidenceKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -1658,6 +1765,8 @@ func (ec *executionContext) childFields_Rollout(ctx context.Context, field graph
 		return ec.fieldContext_Rollout_undoesId(ctx, field)
 	case "undoes":
 		return ec.fieldContext_Rollout_undoes(ctx, field)
+	case "undoneBy":
+		return ec.fieldContext_Rollout_undoneBy(ctx, field)
 	case "sourceRun":
 		return ec.fieldContext_Rollout_sourceRun(ctx, field)
 	case "wavesJson":
@@ -1694,6 +1803,8 @@ func (ec *executionContext) childFields_Rollout(ctx context.Context, field graph
 		return ec.fieldContext_Rollout_waitingFor(ctx, field)
 	case "halt":
 		return ec.fieldContext_Rollout_halt(ctx, field)
+	case "trouble":
+		return ec.fieldContext_Rollout_trouble(ctx, field)
 	case "lastSequence":
 		return ec.fieldContext_Rollout_lastSequence(ctx, field)
 	case "events":
@@ -1956,6 +2067,8 @@ func (ec *executionContext) childFields_RolloutProduct(ctx context.Context, fiel
 		return ec.fieldContext_RolloutProduct_availableActions(ctx, field)
 	case "gates":
 		return ec.fieldContext_RolloutProduct_gates(ctx, field)
+	case "gatesVersion":
+		return ec.fieldContext_RolloutProduct_gatesVersion(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RolloutProduct", field.Name)
 }
@@ -2367,6 +2480,14 @@ func (ec *executionContext) field_Mutation_productGatesSet_args(ctx context.Cont
 		return nil, err
 	}
 	args["dryRun"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "expectedVersion",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedVersion"] = arg4
 	return args, nil
 }
 
@@ -2761,6 +2882,20 @@ func (ec *executionContext) field_Query_rollout_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_rolloutsAttention_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
 	return args, nil
 }
 
@@ -3295,6 +3430,245 @@ func (ec *executionContext) fieldContext_ChangeProposal_rollouts(ctx context.Con
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Concern_kind(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+			return ec.marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "ConcernKind")
+}
+
+func (ec *executionContext) _Concern_title(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "String")
+}
+
+func (ec *executionContext) _Concern_severe(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_severe(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Severe, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_severe(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Concern_count(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Concern_items(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+			return ec.marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Concern",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConcernItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ConcernItem_subjectId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SubjectID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uuid.UUID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_subjectId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ConcernItem_name(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_detail(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_detail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Detail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_since(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _ConcernItem_runId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_runId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *uuid.UUID) graphql.Marshaler {
+			return ec.marshalOID2ᚖgithubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_runId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
 }
 
 func (ec *executionContext) _Entity_findAssetReleaseByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -4813,7 +5187,7 @@ func (ec *executionContext) _Mutation_productGatesSet(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ProductGatesSet(ctx, fc.Args["productId"].(string), fc.Args["gates"].([]domain.RolloutGateKind), fc.Args["reason"].(*string), fc.Args["dryRun"].(*bool))
+			return ec.Resolvers.Mutation().ProductGatesSet(ctx, fc.Args["productId"].(string), fc.Args["gates"].([]domain.RolloutGateKind), fc.Args["reason"].(*string), fc.Args["dryRun"].(*bool), fc.Args["expectedVersion"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *RolloutProductPayload) graphql.Marshaler {
@@ -5129,6 +5503,50 @@ func (ec *executionContext) fieldContext_Query_assetRelease(ctx context.Context,
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_assetRelease_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_rolloutsAttention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_rolloutsAttention(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().RolloutsAttention(ctx, fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+			return ec.marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_rolloutsAttention(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Concern(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_rolloutsAttention_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -5869,6 +6287,38 @@ func (ec *executionContext) fieldContext_Rollout_undoes(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Rollout_undoneBy(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rollout_undoneBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Rollout().UndoneBy(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.Rollout) graphql.Marshaler {
+			return ec.marshalORollout2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋrolloutsᚋinternalᚋdomainᚐRollout(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Rollout_undoneBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Rollout",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Rollout(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Rollout_sourceRun(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -6326,6 +6776,29 @@ func (ec *executionContext) fieldContext_Rollout_halt(_ context.Context, field g
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Rollout_trouble(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Rollout_trouble(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Rollout().Trouble(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Rollout_trouble(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Rollout", field, true, true, "String")
 }
 
 func (ec *executionContext) _Rollout_lastSequence(ctx context.Context, field graphql.CollectedField, obj *domain.Rollout) (ret graphql.Marshaler) {
@@ -8517,6 +8990,29 @@ func (ec *executionContext) _RolloutProduct_gates(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_RolloutProduct_gates(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("RolloutProduct", field, true, true, "RolloutGateKind")
+}
+
+func (ec *executionContext) _RolloutProduct_gatesVersion(ctx context.Context, field graphql.CollectedField, obj *domain.RolloutProduct) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RolloutProduct_gatesVersion(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.RolloutProduct().GatesVersion(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RolloutProduct_gatesVersion(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RolloutProduct", field, true, true, "String")
 }
 
 func (ec *executionContext) _RolloutProductPayload_product(ctx context.Context, field graphql.CollectedField, obj *RolloutProductPayload) (ret graphql.Marshaler) {
@@ -10953,7 +11449,7 @@ func (ec *executionContext) unmarshalInputRolloutFilter(ctx context.Context, obj
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"states", "kinds", "productId", "sourceRunId", "targetReleaseId", "targetAssetReleaseId", "approvalId", "during", "madeWithTool", "madeByRelease"}
+	fieldsInOrder := [...]string{"states", "kinds", "productId", "sourceRunId", "targetReleaseId", "targetAssetReleaseId", "approvalId", "during", "ids", "idMatch", "madeWithTool", "madeByRelease"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -11016,6 +11512,20 @@ func (ec *executionContext) unmarshalInputRolloutFilter(ctx context.Context, obj
 				return it, err
 			}
 			it.During = data
+		case "ids":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ids"))
+			data, err := ec.unmarshalOID2ᚕgithubᚗcomᚋgoogleᚋuuidᚐUUIDᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IDs = data
+		case "idMatch":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idMatch"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IDMatch = data
 		case "madeWithTool":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("madeWithTool"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -11508,6 +12018,112 @@ func (ec *executionContext) _ChangeProposal(ctx context.Context, sel ast.Selecti
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ChangeProposal_rollouts(ctx, field, obj)
 				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernImplementors = []string{"Concern"}
+
+func (ec *executionContext) _Concern(ctx context.Context, sel ast.SelectionSet, obj *concern.Concern) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Concern")
+		case "kind":
+			out.Values[i] = ec._Concern_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._Concern_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "severe":
+			out.Values[i] = ec._Concern_severe(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._Concern_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "items":
+			out.Values[i] = ec._Concern_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernItemImplementors = []string{"ConcernItem"}
+
+func (ec *executionContext) _ConcernItem(ctx context.Context, sel ast.SelectionSet, obj *concern.Item) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernItemImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ConcernItem")
+		case "subjectId":
+			out.Values[i] = ec._ConcernItem_subjectId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._ConcernItem_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "detail":
+			out.Values[i] = ec._ConcernItem_detail(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._ConcernItem_since(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "runId":
+			out.Values[i] = ec._ConcernItem_runId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -12169,6 +12785,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_assetRelease(ctx, field)
 				})
+		case "rolloutsAttention":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_rolloutsAttention(ctx, field)
+				})
 		case "rolloutProduct":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -12351,6 +12973,12 @@ func (ec *executionContext) _Rollout(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Rollout_undoes(ctx, field, obj)
 				})
+		case "undoneBy":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Rollout_undoneBy(ctx, field, obj)
+				})
 		case "sourceRun":
 			out.Values[i] = ec._Rollout_sourceRun(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -12448,6 +13076,12 @@ func (ec *executionContext) _Rollout(ctx context.Context, sel ast.SelectionSet, 
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Rollout_halt(ctx, field, obj)
+				})
+		case "trouble":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Rollout_trouble(ctx, field, obj)
 				})
 		case "lastSequence":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -13328,6 +13962,12 @@ func (ec *executionContext) _RolloutProduct(ctx context.Context, sel ast.Selecti
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._RolloutProduct_gates(ctx, field, obj)
+				})
+		case "gatesVersion":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._RolloutProduct_gatesVersion(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -14256,6 +14896,51 @@ func (ec *executionContext) marshalNChangeProposal2ᚖgithubᚗcomᚋseedᚑe822
 		return graphql.Null
 	}
 	return ec._ChangeProposal(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx context.Context, sel ast.SelectionSet, v *concern.Concern) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Concern!")
+		return graphql.Null
+	}
+	return ec._Concern(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx context.Context, sel ast.SelectionSet, v *concern.Item) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ConcernItem!")
+		return graphql.Null
+	}
+	return ec._ConcernItem(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, v any) (concern.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := concern.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, sel ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ConcernKind!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNDateTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
@@ -15363,6 +16048,23 @@ func (ec *executionContext) marshalOChangeProposal2ᚖgithubᚗcomᚋseedᚑe822
 	return ec._ChangeProposal(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
 	if v == nil {
 		return nil, nil
@@ -15468,6 +16170,41 @@ func (ec *executionContext) marshalOHistoryEntryConnection2ᚖgithubᚗcomᚋsee
 		return graphql.Null
 	}
 	return ec._HistoryEntryConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOID2ᚕgithubᚗcomᚋgoogleᚋuuidᚐUUIDᚄ(ctx context.Context, v any) ([]uuid.UUID, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]uuid.UUID, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOID2ᚕgithubᚗcomᚋgoogleᚋuuidᚐUUIDᚄ(ctx context.Context, sel ast.SelectionSet, v []uuid.UUID) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOID2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,11 +19,11 @@ import (
 )
 
 // SetGates replaces a product's gates.
-func (r Repo) SetGates(ctx context.Context, id string, given []domain.RolloutGateKind) (*domain.RolloutProduct, error) {
+func (r Repo) SetGates(ctx context.Context, id string, given []domain.RolloutGateKind, expectedVersion *string) (*domain.RolloutProduct, error) {
 	kinds := slices.DeleteFunc(slices.Clone(domain.GateKinds), func(kind domain.RolloutGateKind) bool { return !slices.Contains(given, kind) })
 	return r.changeProduct(ctx, id, func(tx *command.Tx, _ *domain.RolloutProduct, _ *domain.RolloutProductRetirement) error {
 		stored, err := store.Get[domain.ProductGates](ctx, tx, id)
-		if err != nil || slices.Equal(stored.Kinds(), kinds) {
+		if err := cmp.Or(err, rule.Expect(expectedVersion, stored.Version(), "list of gates")); err != nil || slices.Equal(stored.Kinds(), kinds) {
 			return err
 		}
 		tx.Record(ProductSubject(id), command.Change{Detail: fmt.Sprintf("its gates are %v", kinds)})

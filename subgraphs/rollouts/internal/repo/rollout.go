@@ -78,6 +78,10 @@ func (r Repo) Undo(ctx context.Context, id string) (*domain.Rollout, error) {
 		if err != nil {
 			return nil, err
 		}
+		undoes := store.Linked[domain.Status]("RolloutId", "RolloutId", store.Eq("UndoesRolloutId", undone.Rollout.ID))
+		if around.UndoneBy, err = InStates(tx, domain.Undoing).Where(undoes).First(ctx); err != nil {
+			return nil, err
+		}
 		plan, err := undone.UndoPlan(around)
 		if err != nil {
 			return nil, err

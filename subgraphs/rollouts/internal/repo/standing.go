@@ -99,7 +99,10 @@ func RolloutSubject(id uuid.UUID) command.Subject { return command.SubjectOf("ro
 
 // HistoryOf returns a transition as the history has it.
 func HistoryOf(t domain.Transition) command.Change {
-	change := command.Change{To: t.To, Detail: t.Detail, Step: t.Automatic}
+	change := command.Change{Detail: t.Detail, Step: t.Automatic}
+	if t.To != "" {
+		change.To = t.To
+	}
 	if t.From != "" {
 		change.From = t.From
 	}

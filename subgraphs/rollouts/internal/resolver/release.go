@@ -72,11 +72,16 @@ func (product) Gates(ctx context.Context, p *domain.RolloutProduct) ([]domain.Ro
 	return gates.Kinds(), err
 }
 
-func (m mutation) ProductGatesSet(ctx context.Context, id string, gates []domain.RolloutGateKind, _ *string, dryRun *bool) (*gql.RolloutProductPayload, error) {
+func (product) GatesVersion(ctx context.Context, p *domain.RolloutProduct) (*string, error) {
+	gates, err := load.One[domain.ProductGates](ctx, p.ID)
+	return new(gates.Version()), err
+}
+
+func (m mutation) ProductGatesSet(ctx context.Context, id string, gates []domain.RolloutGateKind, _ *string, dryRun *bool, expectedVersion *string) (*gql.RolloutProductPayload, error) {
 	if dryRun != nil && *dryRun {
 		return productPayload(nil, domain.CheckProductID(id))
 	}
-	return productPayload(m.repo.SetGates(ctx, id, gates))
+	return productPayload(m.repo.SetGates(ctx, id, gates, expectedVersion))
 }
 
 func (m mutation) RolloutGateOverride(ctx context.Context, id string, gate domain.RolloutGateKind, reason string, digest *string) (*gql.RolloutPayload, error) {

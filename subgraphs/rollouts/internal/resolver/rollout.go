@@ -33,7 +33,8 @@ func rollouts(ctx context.Context, parent load.Parent, filter *domain.RolloutFil
 		store.IfSet(store.Eq, "TargetReleaseId", filter.TargetReleaseID),
 		store.IfSet(store.Eq, "TargetAssetReleaseId", filter.TargetAssetReleaseID),
 		store.IfSet(store.Eq, "ApprovalId", filter.ApprovalID),
-		load.During("StartedAt", filter.During))
+		load.Picked(filter.Picks, "RolloutId", "TargetReleaseId"),
+		load.DuringOr[domain.Status]("StartedAt", "RolloutId", "PlannedAt", filter.During))
 }
 
 func (query) Rollouts(ctx context.Context, filter *domain.RolloutFilter, first *int, after *string) (*rolloutPage, error) {
@@ -83,6 +84,19 @@ func (rollout) Undoes(ctx context.Context, r *domain.Rollout) (*domain.Rollout, 
 		return nil, err
 	}
 	return load.Link[domain.Rollout](reads(ctx, r.Standing), id)
+}
+
+func (rollout) UndoneBy(ctx context.Context, r *domain.Rollout) (*domain.Rollout, error) {
+	if r.State != domain.Completed {
+		return nil, nil
+	}
+	ctx = reads(ctx, r.Standing)
+	live := store.Having[domain.Rollout]("RolloutId", "RolloutId", store.In("State", domain.Undoing...))
+	undo, err := load.First(ctx, load.From[domain.Status](ctx).Where(live), load.By("UndoesRolloutId", r.ID))
+	if undo == nil {
+		return nil, err
+	}
+	return load.One[domain.Rollout](ctx, undo.RolloutID)
 }
 
 func (rollout) ApprovedBy(ctx context.Context, r *domain.Rollout) (*string, error) {
@@ -148,6 +162,9 @@ func surroundings(ctx context.Context, s *domain.Standing) (around domain.Surrou
 		around.Active, err = product{}.ActiveRollout(ctx, r.Product())
 	case domain.Completed:
 		around.LastCompleted, err = load.First(ctx, repo.LastCompleted(load.Scope(ctx), r), load.By("ProductId", r.ProductID))
+		if err == nil {
+			around.UndoneBy, err = rollout{}.UndoneBy(ctx, r)
+		}
 	default:
 		return around, nil
 	}

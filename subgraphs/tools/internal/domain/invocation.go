@@ -99,6 +99,7 @@ type InvocationApproval struct {
 
 // InvocationFilter says which calls to list.
 type InvocationFilter struct {
+	rule.Picks
 	States                      []InvocationState
 	EffectiveClasses            []SideEffectClass
 	ToolID, ToolVersion         *string
@@ -111,6 +112,25 @@ type InvocationFilter struct {
 type ToolUse struct {
 	ToolID, ToolVersion string
 	Calls               int
+}
+
+// CallTotal is a run's calls of one state and class.
+type CallTotal struct {
+	State          InvocationState
+	EffectiveClass SideEffectClass
+	Calls          int
+}
+
+// ToolRunUse is one run's calls to a tool version.
+type ToolRunUse struct {
+	Run   *entity.Run
+	Calls int
+}
+
+// SandboxProject is a project's calls that have a sandbox open in a pool.
+type SandboxProject struct {
+	Project *entity.Project
+	Calls   int
 }
 
 // Started are the states of a call that may have had its effect.

@@ -40,6 +40,14 @@ func (r *ToolRule) Tools() []string {
 	return *cmp.Or(graph.DecodeJSON[[]string](r.ToolsJSON), &[]string{"*"})
 }
 
+// Version returns a token of the rule, which may be nil.
+func (r *ToolRule) Version() string {
+	if r == nil {
+		return rule.NoVersion
+	}
+	return rule.VersionOf(r.Tools(), r.When, r.Effect, r.Message)
+}
+
 // IsFor reports whether the rule is for a tool.
 func (r *ToolRule) IsFor(toolID string) bool {
 	return slices.ContainsFunc(r.Tools(), func(pattern string) bool { return matches(pattern, toolID) })

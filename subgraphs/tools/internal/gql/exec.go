@@ -18,8 +18,13 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
+	gqlparser "github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
+	"github.com/rungraph/rungraph/subgraphs/internal/concern"
 	"github.com/rungraph/rungraph/subgraphs/internal/entity"
 	"github.com/rungraph/rungraph/subgraphs/internal/feed"
 	"github.com/rungraph/rungraph/subgraphs/internal/retention"
@@ -27,9 +32,6 @@ import (
 	"github.com/rungraph/rungraph/subgraphs/internal/rule"
 	"github.com/rungraph/rungraph/subgraphs/internal/scalar"
 	"github.com/rungraph/rungraph/subgraphs/tools/internal/domain"
-	"github.com/shopspring/decimal"
-	gqlparser "github.com/vektah/gqlparser/v2"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ***************************** api!.gotpl *****************************
@@ -105,7 +107,7 @@ type MutationResolver interface {
 	McpToolsAccept(ctx context.Context, input domain.McpToolsInput, ifFirst *bool) (*McpToolsPayload, error)
 	McpDefinitionAccept(ctx context.Context, id string, reason *string) (*McpDefinitionPayload, error)
 	McpDefinitionDismiss(ctx context.Context, id string, reason *string) (*McpDefinitionPayload, error)
-	ToolRuleSet(ctx context.Context, input domain.ToolRuleInput, dryRun *bool) (*ToolRulePayload, error)
+	ToolRuleSet(ctx context.Context, input domain.ToolRuleInput, dryRun *bool, expectedVersion *string) (*ToolRulePayload, error)
 	ToolRuleDelete(ctx context.Context, name string, reason *string) (*ToolRulePayload, error)
 	SandboxLeaseRelease(ctx context.Context, id string, reason *string) (*SandboxLeasePayload, error)
 }
@@ -119,6 +121,7 @@ type QueryResolver interface {
 	Attempt(ctx context.Context, id string) (*entity.Attempt, error)
 	Project(ctx context.Context, id string) (*entity.Project, error)
 	AssetRelease(ctx context.Context, id string) (*entity.AssetRelease, error)
+	ToolsAttention(ctx context.Context, first *int) ([]*concern.Concern, error)
 	Invocation(ctx context.Context, id string) (*domain.ToolInvocation, error)
 	Invocations(ctx context.Context, filter *domain.InvocationFilter, first *int, after *string) (*graph.Connection[*domain.ToolInvocation], error)
 	HeldMcpDefinitions(ctx context.Context, first *int, after *string) (*graph.Connection[*domain.McpDefinition], error)
@@ -135,6 +138,7 @@ type QueryResolver interface {
 type RunResolver interface {
 	Invocations(ctx context.Context, obj *entity.Run, filter *domain.InvocationFilter, first *int, after *string) (*graph.Connection[*domain.ToolInvocation], error)
 	ToolUses(ctx context.Context, obj *entity.Run) ([]*domain.ToolUse, error)
+	CallTotals(ctx context.Context, obj *entity.Run) ([]*domain.CallTotal, error)
 }
 type SandboxLeaseResolver interface {
 	Invocation(ctx context.Context, obj *domain.SandboxLease) (*domain.ToolInvocation, error)
@@ -157,6 +161,8 @@ type ToolResolver interface {
 	Invocations(ctx context.Context, obj *domain.Tool, filter *domain.InvocationFilter, first *int, after *string) (*graph.Connection[*domain.ToolInvocation], error)
 	History(ctx context.Context, obj *domain.Tool, first *int, after *string) (*graph.Connection[*command.HistoryEntry], error)
 	AvailableActions(ctx context.Context, obj *domain.Tool) ([]*command.Action, error)
+	StartedCalls(ctx context.Context, obj *domain.Tool) (*int, error)
+	RunUses(ctx context.Context, obj *domain.Tool, first *int, after *string) (*graph.Connection[*domain.ToolRunUse], error)
 }
 type ToolInvocationResolver interface {
 	Tool(ctx context.Context, obj *domain.ToolInvocation) (*domain.Tool, error)
@@ -186,6 +192,7 @@ type ToolUseResolver interface {
 }
 type WorkerPoolResolver interface {
 	SandboxLeases(ctx context.Context, obj *domain.WorkerPool, filter *domain.SandboxLeaseFilter, first *int, after *string) (*graph.Connection[*domain.SandboxLease], error)
+	SandboxProjects(ctx context.Context, obj *domain.WorkerPool) ([]*domain.SandboxProject, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -515,6 +522,58 @@ type FeedHead @shareable {
   "The cursor behind its last entry."
   cursor: String!
 }
+
+"All that waits for a person, of one kind."
+type Concern @shareable {
+  "The kind."
+  kind: ConcernKind!
+  "The same for a person to read."
+  title: String!
+  "Whether something has gone wrong, where other work only waits."
+  severe: Boolean!
+  "How many objects wait."
+  count: Int!
+  "The first of them."
+  items: [ConcernItem!]!
+}
+
+"One object that waits for a person."
+type ConcernItem @shareable {
+  "The object's GUID. Its type follows from the kind."
+  subjectId: ID!
+  "What people call it."
+  name: String!
+  "Why it waits."
+  detail: String!
+  "Since when."
+  since: DateTime
+  "The GUID of its run."
+  runId: ID
+}
+
+"The kinds of thing that wait for a person."
+enum ConcernKind {
+  "A ` + "`" + `Rollout` + "`" + ` that has a ` + "`" + `trouble` + "`" + `."
+  ROLLOUT_HALTED
+  "A ` + "`" + `Rollout` + "`" + ` that needs an approval."
+  ROLLOUT_AWAITING_APPROVAL
+  "A ` + "`" + `Rollout` + "`" + ` that an operator must start or resume."
+  ROLLOUT_IDLE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that may or may not have taken effect."
+  CALL_INDETERMINATE
+  "A ` + "`" + `ToolInvocation` + "`" + ` that needs an approval."
+  CALL_AWAITING_APPROVAL
+  "A ` + "`" + `McpDefinition` + "`" + ` that is held."
+  TOOL_CHANGED
+  "A ` + "`" + `SandboxLease` + "`" + ` that is still open after its credentials have expired."
+  SANDBOX_LEFT_OPEN
+  "A ` + "`" + `CapacityLease` + "`" + ` that has waited past its ` + "`" + `longAt` + "`" + `."
+  LEASE_WAITING
+  "An open ` + "`" + `ChangeProposal` + "`" + ` whose checks fail."
+  CHECKS_FAILING
+  "A ` + "`" + `NotificationChannel` + "`" + ` that is failing."
+  CHANNEL_FAILING
+}
 `, BuiltIn: false},
 	{Name: "../../../../graph/schema/attempt.graphqls", Input: `extend type Query {
   "An attempt, with what each service knows of it. Any GUID gives an attempt; an unknown one has empty lists."
@@ -547,6 +606,11 @@ type Project @key(fields: "id") {
 type AssetRelease @key(fields: "id") {
   "The release's id."
   id: ID!
+}
+`, BuiltIn: false},
+	{Name: "../../attention.graphqls", Input: `extend type Query {
+  "What waits for a person in the tools service, with one entry for each kind."
+  toolsAttention("The most items of each kind: 50 by default, and 1,000 at most." first: Int): [Concern!]
 }
 `, BuiltIn: false},
 	{Name: "../../invocation.graphqls", Input: `extend type Query {
@@ -855,6 +919,10 @@ input InvocationFilter {
   requestHash: String
   "Calls that were requested in this span."
   during: TimeRange
+  "Any of these GUIDs."
+  ids: [ID!]
+  "The beginning of the id, or its last eight digits. Its cost follows the length of the list."
+  idMatch: String
 }
 
 "A call that an agent wants to make."
@@ -919,23 +987,6 @@ type InvocationPayload {
   invocation: ToolInvocation
   "Why the command was refused. Empty if it was not."
   userErrors: [UserError!]!
-}
-
-extend type Run {
-  "The tool versions that the run has run, each once. A call that never started does not count."
-  toolUses: [ToolUse!]
-}
-
-"A run's calls to one tool version."
-type ToolUse {
-  "The tool's id."
-  toolId: String!
-  "Its version."
-  toolVersion: String!
-  "The version. Null if it is not in the catalogue."
-  tool: Tool
-  "How many calls have started."
-  calls: Int!
 }
 `, BuiltIn: false},
 	{Name: "../../pin.graphqls", Input: `extend type Query {
@@ -1046,8 +1097,14 @@ type McpDefinitionPayload {
 
 extend type Mutation {
   "Adds a rule, or replaces the one of that name. A tenant may have 200."
-  toolRuleSet("The rule." input: ToolRuleInput!, "Only checks the rule and gives its ` + "`" + `preview` + "`" + `, and changes nothing." dryRun: Boolean): ToolRulePayload
-    @needs(roles: [ADMIN])
+  toolRuleSet(
+    "The rule."
+    input: ToolRuleInput!
+    "Only checks the rule and gives its ` + "`" + `preview` + "`" + `, and changes nothing."
+    dryRun: Boolean
+    "The ` + "`" + `version` + "`" + ` that was read, or ` + "`" + `none` + "`" + ` if there must be no such rule yet. With any other, the edit is a conflict. Without it, the edit overwrites."
+    expectedVersion: String
+  ): ToolRulePayload @needs(roles: [ADMIN])
   "Removes a rule."
   toolRuleDelete("The rule's name." name: String!, "Why, for the history." reason: String): ToolRulePayload @needs(roles: [ADMIN])
 }
@@ -1064,6 +1121,8 @@ type ToolRule {
   effect: ToolRuleEffect!
   "What the caller and the approver are told."
   message: String
+  "A token of what can be edited, for ` + "`" + `expectedVersion` + "`" + `."
+  version: String!
 }
 
 "What a rule does to a call."
@@ -1696,6 +1755,68 @@ type SkippedTool {
   reason: String!
 }
 `, BuiltIn: false},
+	{Name: "../../totals.graphqls", Input: `extend type Run {
+  "The tool versions that the run has run, each once. A call that never started does not count."
+  toolUses: [ToolUse!]
+  "How many calls the run has, for each state and class that has any."
+  callTotals: [CallTotal!]
+}
+
+"A run's calls to one tool version."
+type ToolUse {
+  "The tool's id."
+  toolId: String!
+  "Its version."
+  toolVersion: String!
+  "The version. Null if it is not in the catalogue."
+  tool: Tool
+  "How many calls have started."
+  calls: Int!
+}
+
+"Some of a run's calls."
+type CallTotal {
+  "Their state."
+  state: InvocationState!
+  "Their class."
+  effectiveClass: SideEffectClass!
+  "Their number."
+  calls: Int!
+}
+
+extend type Tool {
+  "How many calls to this version have started. Its cost follows their number."
+  startedCalls: Int
+  "The runs that have run this version, each once, by falling id. Its cost follows the number of their calls."
+  runUses(
+    "The size of the page: 50 by default, and 1,000 at most."
+    first: Int
+    "The cursor behind which the page begins."
+    after: String
+  ): ToolRunUseConnection
+}
+
+"One run's calls to a tool version."
+type ToolRunUse {
+  "The run."
+  run: Run
+  "How many calls have started."
+  calls: Int!
+}
+
+extend type WorkerPool {
+  "The projects that have a sandbox open in the pool, by id."
+  sandboxProjects: [SandboxProject!]
+}
+
+"A project with open sandboxes in a pool."
+type SandboxProject {
+  "The project."
+  project: Project
+  "How many of its calls have one."
+  calls: Int!
+}
+`, BuiltIn: false},
 	{Name: "connections.graphqls", Input: sourceData("connections.graphqls"), BuiltIn: false},
 	{Name: "feed.graphqls", Input: sourceData("feed.graphqls"), BuiltIn: false},
 	{Name: "../../../../federation/directives.graphql", Input: `
@@ -1810,6 +1931,50 @@ func (ec *executionContext) childFields_Attempt(ctx context.Context, field graph
 		return ec.fieldContext_Attempt_invocations(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Attempt", field.Name)
+}
+
+func (ec *executionContext) childFields_CallTotal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "state":
+		return ec.fieldContext_CallTotal_state(ctx, field)
+	case "effectiveClass":
+		return ec.fieldContext_CallTotal_effectiveClass(ctx, field)
+	case "calls":
+		return ec.fieldContext_CallTotal_calls(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CallTotal", field.Name)
+}
+
+func (ec *executionContext) childFields_Concern(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Concern_kind(ctx, field)
+	case "title":
+		return ec.fieldContext_Concern_title(ctx, field)
+	case "severe":
+		return ec.fieldContext_Concern_severe(ctx, field)
+	case "count":
+		return ec.fieldContext_Concern_count(ctx, field)
+	case "items":
+		return ec.fieldContext_Concern_items(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Concern", field.Name)
+}
+
+func (ec *executionContext) childFields_ConcernItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "subjectId":
+		return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+	case "name":
+		return ec.fieldContext_ConcernItem_name(ctx, field)
+	case "detail":
+		return ec.fieldContext_ConcernItem_detail(ctx, field)
+	case "since":
+		return ec.fieldContext_ConcernItem_since(ctx, field)
+	case "runId":
+		return ec.fieldContext_ConcernItem_runId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConcernItem", field.Name)
 }
 
 func (ec *executionContext) childFields_FeedEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2110,6 +2275,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_invocations(ctx, field)
 	case "toolUses":
 		return ec.fieldContext_Run_toolUses(ctx, field)
+	case "callTotals":
+		return ec.fieldContext_Run_callTotals(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Run", field.Name)
 }
@@ -2196,6 +2363,16 @@ func (ec *executionContext) childFields_SandboxLimits(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type SandboxLimits", field.Name)
 }
 
+func (ec *executionContext) childFields_SandboxProject(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "project":
+		return ec.fieldContext_SandboxProject_project(ctx, field)
+	case "calls":
+		return ec.fieldContext_SandboxProject_calls(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SandboxProject", field.Name)
+}
+
 func (ec *executionContext) childFields_SkippedTool(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -2268,6 +2445,10 @@ func (ec *executionContext) childFields_Tool(ctx context.Context, field graphql.
 		return ec.fieldContext_Tool_history(ctx, field)
 	case "availableActions":
 		return ec.fieldContext_Tool_availableActions(ctx, field)
+	case "startedCalls":
+		return ec.fieldContext_Tool_startedCalls(ctx, field)
+	case "runUses":
+		return ec.fieldContext_Tool_runUses(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Tool", field.Name)
 }
@@ -2512,6 +2693,8 @@ func (ec *executionContext) childFields_ToolRule(ctx context.Context, field grap
 		return ec.fieldContext_ToolRule_effect(ctx, field)
 	case "message":
 		return ec.fieldContext_ToolRule_message(ctx, field)
+	case "version":
+		return ec.fieldContext_ToolRule_version(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ToolRule", field.Name)
 }
@@ -2550,6 +2733,40 @@ func (ec *executionContext) childFields_ToolRulePreview(ctx context.Context, fie
 		return ec.fieldContext_ToolRulePreview_differences(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ToolRulePreview", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolRunUse(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "run":
+		return ec.fieldContext_ToolRunUse_run(ctx, field)
+	case "calls":
+		return ec.fieldContext_ToolRunUse_calls(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolRunUse", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolRunUseConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_ToolRunUseConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_ToolRunUseConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ToolRunUseConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_ToolRunUseConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolRunUseConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ToolRunUseEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "node":
+		return ec.fieldContext_ToolRunUseEdge_node(ctx, field)
+	case "cursor":
+		return ec.fieldContext_ToolRunUseEdge_cursor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ToolRunUseEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_ToolUse(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2600,6 +2817,8 @@ func (ec *executionContext) childFields_WorkerPool(ctx context.Context, field gr
 		return ec.fieldContext_WorkerPool_id(ctx, field)
 	case "sandboxLeases":
 		return ec.fieldContext_WorkerPool_sandboxLeases(ctx, field)
+	case "sandboxProjects":
+		return ec.fieldContext_WorkerPool_sandboxProjects(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkerPool", field.Name)
 }
@@ -3341,6 +3560,14 @@ func (ec *executionContext) field_Mutation_toolRuleSet_args(ctx context.Context,
 		return nil, err
 	}
 	args["dryRun"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "expectedVersion",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["expectedVersion"] = arg2
 	return args, nil
 }
 
@@ -3626,6 +3853,20 @@ func (ec *executionContext) field_Query_tool_args(ctx context.Context, rawArgs m
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_toolsAttention_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_toolsFeedHeads_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3837,6 +4078,28 @@ func (ec *executionContext) field_Tool_invocations_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["after"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Tool_runUses_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -4145,6 +4408,314 @@ func (ec *executionContext) fieldContext_Attempt_invocations(ctx context.Context
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _CallTotal_state(ctx context.Context, field graphql.CollectedField, obj *domain.CallTotal) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CallTotal_state(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.State, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.InvocationState) graphql.Marshaler {
+			return ec.marshalNInvocationState2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐInvocationState(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CallTotal_state(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CallTotal", field, false, false, "InvocationState")
+}
+
+func (ec *executionContext) _CallTotal_effectiveClass(ctx context.Context, field graphql.CollectedField, obj *domain.CallTotal) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CallTotal_effectiveClass(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EffectiveClass, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.SideEffectClass) graphql.Marshaler {
+			return ec.marshalNSideEffectClass2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSideEffectClass(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CallTotal_effectiveClass(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CallTotal", field, false, false, "SideEffectClass")
+}
+
+func (ec *executionContext) _CallTotal_calls(ctx context.Context, field graphql.CollectedField, obj *domain.CallTotal) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CallTotal_calls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Calls, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CallTotal_calls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CallTotal", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Concern_kind(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+			return ec.marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "ConcernKind")
+}
+
+func (ec *executionContext) _Concern_title(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "String")
+}
+
+func (ec *executionContext) _Concern_severe(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_severe(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Severe, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_severe(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Concern_count(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Concern", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Concern_items(ctx context.Context, field graphql.CollectedField, obj *concern.Concern) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Concern_items(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Items, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+			return ec.marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Concern_items(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Concern",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConcernItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ConcernItem_subjectId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_subjectId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SubjectID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v uuid.UUID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_subjectId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ConcernItem_name(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_detail(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_detail(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Detail, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_detail(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _ConcernItem_since(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _ConcernItem_runId(ctx context.Context, field graphql.CollectedField, obj *concern.Item) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ConcernItem_runId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RunID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *uuid.UUID) graphql.Marshaler {
+			return ec.marshalOID2ᚖgithubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ConcernItem_runId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ConcernItem", field, false, false, "ID")
 }
 
 func (ec *executionContext) _Entity_findAssetReleaseByID(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -6739,7 +7310,7 @@ func (ec *executionContext) _Mutation_toolRuleSet(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ToolRuleSet(ctx, fc.Args["input"].(domain.ToolRuleInput), fc.Args["dryRun"].(*bool))
+			return ec.Resolvers.Mutation().ToolRuleSet(ctx, fc.Args["input"].(domain.ToolRuleInput), fc.Args["dryRun"].(*bool), fc.Args["expectedVersion"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ToolRulePayload) graphql.Marshaler {
@@ -7254,6 +7825,50 @@ func (ec *executionContext) fieldContext_Query_assetRelease(ctx context.Context,
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_assetRelease_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_toolsAttention(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_toolsAttention(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().ToolsAttention(ctx, fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+			return ec.marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_toolsAttention(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Concern(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_toolsAttention_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -8403,6 +9018,38 @@ func (ec *executionContext) fieldContext_Run_toolUses(_ context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_callTotals(ctx context.Context, field graphql.CollectedField, obj *entity.Run) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_callTotals(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().CallTotals(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.CallTotal) graphql.Marshaler {
+			return ec.marshalOCallTotal2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐCallTotalᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_callTotals(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Run",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CallTotal(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _SandboxLease_id(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxLease) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -9101,6 +9748,61 @@ func (ec *executionContext) _SandboxLimits_network(ctx context.Context, field gr
 }
 func (ec *executionContext) fieldContext_SandboxLimits_network(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("SandboxLimits", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _SandboxProject_project(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxProject) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SandboxProject_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Project, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *entity.Project) graphql.Marshaler {
+			return ec.marshalOProject2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋentityᚐProject(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_SandboxProject_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "SandboxProject",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Project(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _SandboxProject_calls(ctx context.Context, field graphql.CollectedField, obj *domain.SandboxProject) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SandboxProject_calls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Calls, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SandboxProject_calls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SandboxProject", field, false, false, "Int")
 }
 
 func (ec *executionContext) _SkippedTool_name(ctx context.Context, field graphql.CollectedField, obj *domain.SkippedTool) (ret graphql.Marshaler) {
@@ -9975,6 +10677,73 @@ func (ec *executionContext) fieldContext_Tool_availableActions(_ context.Context
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Action(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Tool_startedCalls(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tool_startedCalls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tool().StartedCalls(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Tool_startedCalls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Tool", field, true, true, "Int")
+}
+
+func (ec *executionContext) _Tool_runUses(ctx context.Context, field graphql.CollectedField, obj *domain.Tool) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tool_runUses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Tool().RunUses(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *graph.Connection[*domain.ToolRunUse]) graphql.Marshaler {
+			return ec.marshalOToolRunUseConnection2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Tool_runUses(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Tool",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRunUseConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Tool_runUses_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -12116,6 +12885,29 @@ func (ec *executionContext) fieldContext_ToolRule_message(_ context.Context, fie
 	return graphql.NewScalarFieldContext("ToolRule", field, false, false, "String")
 }
 
+func (ec *executionContext) _ToolRule_version(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRule) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRule_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRule_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRule", field, true, false, "String")
+}
+
 func (ec *executionContext) _ToolRuleDifference_invocation(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRuleDifference) (ret graphql.Marshaler) {
 	return rounds.Field(
 		ctx,
@@ -12366,6 +13158,235 @@ func (ec *executionContext) fieldContext_ToolRulePreview_differences(_ context.C
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _ToolRunUse_run(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRunUse) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRunUse_run(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Run, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *entity.Run) graphql.Marshaler {
+			return ec.marshalORun2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋentityᚐRun(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRunUse_run(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRunUse",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Run(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolRunUse_calls(ctx context.Context, field graphql.CollectedField, obj *domain.ToolRunUse) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRunUse_calls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Calls, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRunUse_calls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRunUse", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ToolRunUseConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ToolRunUse]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRunUseConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.ToolRunUse) graphql.Marshaler {
+			return ec.marshalNToolRunUse2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRunUseᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRunUseConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRunUseConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRunUse(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolRunUseConnection_edges(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ToolRunUse]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRunUseConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*graph.Edge[*domain.ToolRunUse]) graphql.Marshaler {
+			return ec.marshalNToolRunUseEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRunUseConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRunUseConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRunUseEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolRunUseConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ToolRunUse]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRunUseConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *graph.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRunUseConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRunUseConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolRunUseConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *graph.Connection[*domain.ToolRunUse]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRunUseConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRunUseConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRunUseConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _ToolRunUseEdge_node(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ToolRunUse]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRunUseEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *domain.ToolRunUse) graphql.Marshaler {
+			return ec.marshalNToolRunUse2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRunUse(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRunUseEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ToolRunUseEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ToolRunUse(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ToolRunUseEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *graph.Edge[*domain.ToolRunUse]) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ToolRunUseEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ToolRunUseEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ToolRunUseEdge", field, false, false, "String")
 }
 
 func (ec *executionContext) _ToolUse_toolId(ctx context.Context, field graphql.CollectedField, obj *domain.ToolUse) (ret graphql.Marshaler) {
@@ -12716,6 +13737,38 @@ func (ec *executionContext) fieldContext_WorkerPool_sandboxLeases(ctx context.Co
 	if fc.Args, err = ec.field_WorkerPool_sandboxLeases_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _WorkerPool_sandboxProjects(ctx context.Context, field graphql.CollectedField, obj *domain.WorkerPool) (ret graphql.Marshaler) {
+	return rounds.Field(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkerPool_sandboxProjects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkerPool().SandboxProjects(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*domain.SandboxProject) graphql.Marshaler {
+			return ec.marshalOSandboxProject2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSandboxProjectᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkerPool_sandboxProjects(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkerPool",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SandboxProject(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -13827,7 +14880,7 @@ func (ec *executionContext) unmarshalInputInvocationFilter(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"states", "effectiveClasses", "toolId", "toolVersion", "projectId", "runId", "idempotencyKey", "requestHash", "during"}
+	fieldsInOrder := [...]string{"states", "effectiveClasses", "toolId", "toolVersion", "projectId", "runId", "idempotencyKey", "requestHash", "during", "ids", "idMatch"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -13897,6 +14950,20 @@ func (ec *executionContext) unmarshalInputInvocationFilter(ctx context.Context, 
 				return it, err
 			}
 			it.During = data
+		case "ids":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ids"))
+			data, err := ec.unmarshalOID2ᚕgithubᚗcomᚋgoogleᚋuuidᚐUUIDᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IDs = data
+		case "idMatch":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idMatch"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IDMatch = data
 		}
 	}
 	return it, nil
@@ -15338,6 +16405,155 @@ func (ec *executionContext) _Attempt(ctx context.Context, sel ast.SelectionSet, 
 	return out
 }
 
+var callTotalImplementors = []string{"CallTotal"}
+
+func (ec *executionContext) _CallTotal(ctx context.Context, sel ast.SelectionSet, obj *domain.CallTotal) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, callTotalImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CallTotal")
+		case "state":
+			out.Values[i] = ec._CallTotal_state(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "effectiveClass":
+			out.Values[i] = ec._CallTotal_effectiveClass(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "calls":
+			out.Values[i] = ec._CallTotal_calls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernImplementors = []string{"Concern"}
+
+func (ec *executionContext) _Concern(ctx context.Context, sel ast.SelectionSet, obj *concern.Concern) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Concern")
+		case "kind":
+			out.Values[i] = ec._Concern_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "title":
+			out.Values[i] = ec._Concern_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "severe":
+			out.Values[i] = ec._Concern_severe(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._Concern_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "items":
+			out.Values[i] = ec._Concern_items(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var concernItemImplementors = []string{"ConcernItem"}
+
+func (ec *executionContext) _ConcernItem(ctx context.Context, sel ast.SelectionSet, obj *concern.Item) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, concernItemImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ConcernItem")
+		case "subjectId":
+			out.Values[i] = ec._ConcernItem_subjectId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._ConcernItem_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "detail":
+			out.Values[i] = ec._ConcernItem_detail(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._ConcernItem_since(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "runId":
+			out.Values[i] = ec._ConcernItem_runId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var entityImplementors = []string{"Entity"}
 
 func (ec *executionContext) _Entity(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -16462,6 +17678,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_assetRelease(ctx, field)
 				})
+		case "toolsAttention":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_toolsAttention(ctx, field)
+				})
 		case "invocation":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -16788,6 +18010,12 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Run_toolUses(ctx, field, obj)
 				})
+		case "callTotals":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Run_callTotals(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -17080,6 +18308,44 @@ func (ec *executionContext) _SandboxLimits(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var sandboxProjectImplementors = []string{"SandboxProject"}
+
+func (ec *executionContext) _SandboxProject(ctx context.Context, sel ast.SelectionSet, obj *domain.SandboxProject) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, sandboxProjectImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("SandboxProject")
+		case "project":
+			out.Values[i] = ec._SandboxProject_project(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "calls":
+			out.Values[i] = ec._SandboxProject_calls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var skippedToolImplementors = []string{"SkippedTool"}
 
 func (ec *executionContext) _SkippedTool(ctx context.Context, sel ast.SelectionSet, obj *domain.SkippedTool) graphql.Marshaler {
@@ -17305,6 +18571,18 @@ func (ec *executionContext) _Tool(ctx context.Context, sel ast.SelectionSet, obj
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Tool_availableActions(ctx, field, obj)
+				})
+		case "startedCalls":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tool_startedCalls(ctx, field, obj)
+				})
+		case "runUses":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tool_runUses(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -18102,6 +19380,11 @@ func (ec *executionContext) _ToolRule(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "version":
+			out.Values[i] = ec._ToolRule_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -18228,6 +19511,131 @@ func (ec *executionContext) _ToolRulePreview(ctx context.Context, sel ast.Select
 			}
 		case "differences":
 			out.Values[i] = ec._ToolRulePreview_differences(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var toolRunUseImplementors = []string{"ToolRunUse"}
+
+func (ec *executionContext) _ToolRunUse(ctx context.Context, sel ast.SelectionSet, obj *domain.ToolRunUse) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, toolRunUseImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ToolRunUse")
+		case "run":
+			out.Values[i] = ec._ToolRunUse_run(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "calls":
+			out.Values[i] = ec._ToolRunUse_calls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var toolRunUseConnectionImplementors = []string{"ToolRunUseConnection"}
+
+func (ec *executionContext) _ToolRunUseConnection(ctx context.Context, sel ast.SelectionSet, obj *graph.Connection[*domain.ToolRunUse]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, toolRunUseConnectionImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ToolRunUseConnection")
+		case "nodes":
+			out.Values[i] = ec._ToolRunUseConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "edges":
+			out.Values[i] = ec._ToolRunUseConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "pageInfo":
+			out.Values[i] = ec._ToolRunUseConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "totalCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ToolRunUseConnection_totalCount(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var toolRunUseEdgeImplementors = []string{"ToolRunUseEdge"}
+
+func (ec *executionContext) _ToolRunUseEdge(ctx context.Context, sel ast.SelectionSet, obj *graph.Edge[*domain.ToolRunUse]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, toolRunUseEdgeImplementors)
+
+	out := rounds.NewObject(fields)
+	deferred := rounds.NoDeferring(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ToolRunUseEdge")
+		case "node":
+			out.Values[i] = ec._ToolRunUseEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cursor":
+			out.Values[i] = ec._ToolRunUseEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -18414,6 +19822,12 @@ func (ec *executionContext) _WorkerPool(ctx context.Context, sel ast.SelectionSe
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._WorkerPool_sandboxLeases(ctx, field, obj)
+				})
+		case "sandboxProjects":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._WorkerPool_sandboxProjects(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -18875,6 +20289,59 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 	res := graphql.MarshalBoolean(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "Boolean!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNCallTotal2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐCallTotal(ctx context.Context, sel ast.SelectionSet, v *domain.CallTotal) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "CallTotal!")
+		return graphql.Null
+	}
+	return ec._CallTotal(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx context.Context, sel ast.SelectionSet, v *concern.Concern) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Concern!")
+		return graphql.Null
+	}
+	return ec._Concern(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Item) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNConcernItem2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐItem(ctx context.Context, sel ast.SelectionSet, v *concern.Item) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ConcernItem!")
+		return graphql.Null
+	}
+	return ec._ConcernItem(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, v any) (concern.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := concern.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNConcernKind2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐKind(ctx context.Context, sel ast.SelectionSet, v concern.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ConcernKind!")
 	}
 	return res
 }
@@ -19359,6 +20826,14 @@ func (ec *executionContext) marshalNSandboxLeaseEdge2ᚖgithubᚗcomᚋseedᚑe8
 	return ec._SandboxLeaseEdge(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNSandboxProject2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSandboxProject(ctx context.Context, sel ast.SelectionSet, v *domain.SandboxProject) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "SandboxProject!")
+		return graphql.Null
+	}
+	return ec._SandboxProject(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNSideEffectClass2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSideEffectClass(ctx context.Context, v any) (domain.SideEffectClass, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := domain.SideEffectClass(tmp)
@@ -19644,6 +21119,50 @@ func (ec *executionContext) marshalNToolRuleEffect2githubᚗcomᚋseedᚑe82208d
 func (ec *executionContext) unmarshalNToolRuleInput2githubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRuleInput(ctx context.Context, v any) (domain.ToolRuleInput, error) {
 	res, err := ec.unmarshalInputToolRuleInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNToolRunUse2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRunUseᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ToolRunUse) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNToolRunUse2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRunUse(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNToolRunUse2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolRunUse(ctx context.Context, sel ast.SelectionSet, v *domain.ToolRunUse) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ToolRunUse!")
+		return graphql.Null
+	}
+	return ec._ToolRunUse(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNToolRunUseEdge2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*graph.Edge[*domain.ToolRunUse]) graphql.Marshaler {
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNToolRunUseEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNToolRunUseEdge2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐEdge(ctx context.Context, sel ast.SelectionSet, v *graph.Edge[*domain.ToolRunUse]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ToolRunUseEdge!")
+		return graphql.Null
+	}
+	return ec._ToolRunUseEdge(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNToolUse2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolUse(ctx context.Context, sel ast.SelectionSet, v *domain.ToolUse) graphql.Marshaler {
@@ -20098,6 +21617,40 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) marshalOCallTotal2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐCallTotalᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.CallTotal) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNCallTotal2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐCallTotal(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalOConcern2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcernᚄ(ctx context.Context, sel ast.SelectionSet, v []*concern.Concern) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNConcern2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋinternalᚋconcernᚐConcern(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
 	if v == nil {
 		return nil, nil
@@ -20170,6 +21723,41 @@ func (ec *executionContext) marshalOHistoryEntryConnection2ᚖgithubᚗcomᚋsee
 		return graphql.Null
 	}
 	return ec._HistoryEntryConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOID2ᚕgithubᚗcomᚋgoogleᚋuuidᚐUUIDᚄ(ctx context.Context, v any) ([]uuid.UUID, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]uuid.UUID, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOID2ᚕgithubᚗcomᚋgoogleᚋuuidᚐUUIDᚄ(ctx context.Context, sel ast.SelectionSet, v []uuid.UUID) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNID2githubᚗcomᚋgoogleᚋuuidᚐUUID(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOID2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
@@ -20564,6 +22152,23 @@ func (ec *executionContext) unmarshalOSandboxLimitsInput2ᚖgithubᚗcomᚋseed�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalOSandboxProject2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSandboxProjectᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.SandboxProject) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := rounds.List(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		return ec.marshalNSandboxProject2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSandboxProject(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalOSideEffectClass2ᚕgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐSideEffectClassᚄ(ctx context.Context, v any) ([]domain.SideEffectClass, error) {
 	if v == nil {
 		return nil, nil
@@ -20919,6 +22524,13 @@ func (ec *executionContext) marshalOToolRulePreview2ᚖgithubᚗcomᚋseedᚑe82
 		return graphql.Null
 	}
 	return ec._ToolRulePreview(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOToolRunUseConnection2ᚖgithubᚗcomᚋrungraphᚋrungraphᚋgraphᚐConnection(ctx context.Context, sel ast.SelectionSet, v *graph.Connection[*domain.ToolRunUse]) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ToolRunUseConnection(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOToolUse2ᚕᚖgithubᚗcomᚋrungraphᚋrungraphᚋsubgraphsᚋtoolsᚋinternalᚋdomainᚐToolUseᚄ(ctx context.Context, sel ast.SelectionSet, v []*domain.ToolUse) graphql.Marshaler {

@@ -22,13 +22,14 @@ func AllRules(from store.Reader) store.Query[domain.ToolRule] {
 }
 
 // SetRule adds or replaces a rule.
-func (r Repo) SetRule(ctx context.Context, wanted *domain.ToolRule) error {
+func (r Repo) SetRule(ctx context.Context, wanted *domain.ToolRule, expectedVersion *string) error {
 	_, err := command.Run(ctx, r.db, func(tx *command.Tx) (*domain.ToolRule, error) {
 		if err := tx.Lock(ctx, "rules", ""); err != nil {
 			return nil, err
 		}
 		_, stored, err := otherRules(ctx, tx, wanted.Name)
-		if wanted.TenantID = tx.TenantID(); err != nil {
+		wanted.TenantID = tx.TenantID()
+		if err := cmp.Or(err, rule.Expect(expectedVersion, stored.Version(), "rule")); err != nil {
 			return nil, err
 		}
 		detail := rule.Words(wanted.Effect) + " for " + string(wanted.ToolsJSON) + " when " + wanted.When

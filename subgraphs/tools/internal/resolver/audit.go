@@ -24,10 +24,14 @@ func invocations(ctx context.Context, parent load.Parent, filter *domain.Invocat
 		}
 		ofRun = store.Eq("RunId", id)
 	}
+	named, err := ofTool(ctx, filter.ToolID)
+	if err != nil {
+		return nil, err
+	}
 	page, err := load.Page[domain.ToolInvocation](ctx, store.Order{Newest: "StartedAt"}, parent, first, after,
 		inStates(ctx, filter.States), ofRun,
 		store.IfAny("EffectiveClass", filter.EffectiveClasses),
-		store.IfSet(store.Eq, "ToolId", filter.ToolID),
+		named, load.Picked(filter.Picks, "InvocationId"),
 		store.IfSet(store.Eq, "ToolVersion", filter.ToolVersion),
 		store.IfSet(store.Eq, "ProjectId", filter.ProjectID),
 		store.IfSet(store.Eq, "IdempotencyKey", filter.IdempotencyKey),

@@ -37,13 +37,13 @@ func rulePayload(rule *domain.ToolRule, preview *domain.ToolRulePreview, err err
 	return &gql.ToolRulePayload{UserErrors: refusals}, err
 }
 
-func (m mutation) ToolRuleSet(ctx context.Context, input domain.ToolRuleInput, dryRun *bool) (*gql.ToolRulePayload, error) {
+func (m mutation) ToolRuleSet(ctx context.Context, input domain.ToolRuleInput, dryRun *bool, expectedVersion *string) (*gql.ToolRulePayload, error) {
 	rule, err := input.Rule()
 	var preview *domain.ToolRulePreview
 	if err == nil && dryRun != nil && *dryRun {
 		preview, err = repo.Preview(ctx, rule)
 	} else if err == nil {
-		err = m.repo.SetRule(ctx, rule)
+		err = m.repo.SetRule(ctx, rule, expectedVersion)
 	}
 	return rulePayload(rule, preview, err)
 }

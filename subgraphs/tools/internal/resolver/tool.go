@@ -22,14 +22,31 @@ func (query) Tool(ctx context.Context, toolID, version string) (*domain.Tool, er
 	return load.One[domain.Tool](ctx, toolID, version)
 }
 
+// ofTool is the condition for a filter's tool id. One that the catalogue has only in another letter case stands for that.
+func ofTool(ctx context.Context, id *string) (store.Cond, error) {
+	if id == nil {
+		return store.Cond{}, nil
+	}
+	found, err := load.First(ctx, load.From[domain.Tool](ctx).Limit(1), load.By("ToolId", *id))
+	if found == nil && err == nil {
+		if found, err = load.First(ctx, load.From[domain.Tool](ctx).Where(store.Like("ToolId", *id)).Limit(1), load.Root); found != nil {
+			id = &found.ToolID
+		}
+	}
+	return store.Eq("ToolId", id), err
+}
+
 func tools(ctx context.Context, parent load.Parent, filter *domain.ToolFilter, first *int, after *string) (*toolPage, error) {
 	filter = cmp.Or(filter, &domain.ToolFilter{})
 	var prefix store.Cond
 	if filter.ToolIDPrefix != nil {
-		prefix = store.HasPrefix("ToolId", *filter.ToolIDPrefix)
+		prefix = store.Like("ToolId", *filter.ToolIDPrefix, "")
 	}
-	return load.Page[domain.Tool](ctx, store.Order{}, parent, first, after, prefix,
-		store.IfSet(store.Eq, "ToolId", filter.ToolID),
+	named, err := ofTool(ctx, filter.ToolID)
+	if err != nil {
+		return nil, err
+	}
+	return load.Page[domain.Tool](ctx, store.Order{}, parent, first, after, prefix, named,
 		store.IfSet(store.Eq, "McpServerId", filter.McpServerID),
 		store.IfAny("Kind", filter.Kinds),
 		store.IfAny("SideEffectClass", filter.SideEffectClasses),

@@ -1,3 +1,0 @@
-import{J as e,Kn as t,U as n,Xn as r,dt as i,er as a,ft as o,gt as s,ot as c,rt as l,st as u}from"./dashboard-CzE5c1u2.js";import{a as d}from"./preload-helper-BIIfyhQC.js";var f=d(),p=a(`query Carriers($filter: RolloutFilter, $after: String) {
-    rollouts(filter: $filter, first: 10, after: $after) { ...RolloutPage }
-  }`,[n]);function m(n){let a=t(p,{filter:n,after:i().params.carriers});return f.jsx(s,{title:`Rollouts that carry its work`,children:f.jsx(l,{part:r(a,`rollouts`),cursor:`carriers`,columns:u(e,`Planned by`,`Took`),keyOf:c,empty:f.jsx(o,{title:`No rollout carries a change that it helped to make`})})})}export{m as t};

@@ -1,4 +1,0 @@
-import{En as e,Ln as t,Qn as n,Ut as r,_n as i,er as a,ft as o,gt as s,nt as c,zn as l}from"./dashboard-CzE5c1u2.js";import{a as u}from"./preload-helper-BIIfyhQC.js";var d=u(),f=a(`fragment HistoryPage on HistoryEntryConnection {
-    nodes { id at actor action toState reason detail }
-    pageInfo { ...More }
-  }`,[n]);function p({part:n}){return d.jsx(s,{title:`History`,children:d.jsx(c,{part:n,cursor:`history`,empty:d.jsx(o,{title:`No history`,children:`Changes that another application made are not recorded here.`}),children:n=>d.jsx(`ol`,{className:`feed`,children:n.map(n=>d.jsxs(`li`,{children:[d.jsxs(`div`,{className:`feed-head`,children:[n.toState?d.jsx(i,{of:n.toState}):d.jsx(`strong`,{children:e(n.action)}),d.jsxs(`span`,{className:`muted`,title:n.actor,children:[`by `,n.actor.split(`:`).map(l).join(`:`)]}),d.jsx(r,{at:n.at})]}),n.detail&&d.jsx(`p`,{children:t(n.detail)}),n.reason&&d.jsx(`blockquote`,{children:n.reason})]},n.id))})})})}export{f as n,p as t};

@@ -1,0 +1,10 @@
+import{$n as e,A as t,Qt as n,Yn as r,_n as i,an as a,cn as o,cr as s,fn as c,gn as l,in as u,j as d,ln as f,mn as p,on as m,or as h,pn as g,yn as _}from"./dashboard-ACEpno6u.js";import{a as v}from"./preload-helper-BIIfyhQC.js";var y=v(),b=s(`
+  fragment PipelineDetail on PipelineRun {
+    id definitionRef externalRunRef repository branch commit url state startedAt completedAt
+    stages { key name state startedAt completedAt url }
+    results { kind passed }
+  }
+`),x=s(`fragment PipelinePage on PipelineRunConnection {
+    nodes { id definitionRef commit state startedAt completedAt results { kind passed } proposal { ...ProposalChip } }
+    pageInfo { ...More }
+  }`,[t,h]);function S({definitionRef:e}){return e.replace(/^\.github\/workflows\//,``)}var C=[{header:`Pipeline`,cell:e=>y.jsx(p,{below:y.jsx(`code`,{children:r(e.commit)}),children:y.jsx(n,{kind:`pipelineRun`,id:e.id,children:S(e)||void 0})})},{header:`State`,cell:({state:e})=>y.jsx(l,{of:e})},{header:`Results`,cell:({results:e})=>y.jsx(w,{of:e})},{header:`Proposal`,cell:({proposal:e})=>y.jsx(d,{of:e?[{...e,mergedCommit:null}]:[]})},{header:`Started`,kind:`figure`,cell:({startedAt:e})=>y.jsx(u,{at:e})},{header:`Took`,kind:`figure`,cell:({startedAt:e,completedAt:t})=>y.jsx(a,{from:e,to:t})}];function w({of:t}){if(!t?.length)return y.jsx(c,{});let n=t.filter(({passed:e})=>!e).map(({kind:t})=>e(t));return n.length>0?y.jsxs(i,{tone:`bad`,children:[n.join(`, `),` failed`]}):`${t.length} passed`}function T({pipeline:e}){let t=e.stages?.filter(({state:e})=>_(e)===`bad`)??[];return y.jsx(f,{of:{Results:y.jsx(w,{of:e.results}),"Failed stages":t.map(({name:e})=>e).join(`, `)||null,"At the provider":y.jsx(g,{to:e.url,children:e.externalRunRef}),Definition:y.jsx(`code`,{children:e.definitionRef}),Repository:e.repository,Branch:e.branch&&y.jsx(`code`,{children:e.branch}),Commit:e.commit?y.jsx(o,{text:e.commit,shown:r(e.commit)}):null,Started:y.jsx(m,{at:e.startedAt}),Ended:e.completedAt&&y.jsx(m,{at:e.completedAt}),Id:y.jsx(o,{text:e.id})}})}export{S as a,C as i,T as n,x as r,b as t};

@@ -1,1 +1,0 @@
-import{Bt as e,Vt as t,ft as n,gt as r,rt as i}from"./dashboard-CzE5c1u2.js";import{a}from"./preload-helper-BIIfyhQC.js";var o=a();function s({part:a}){return o.jsx(r,{title:`Queue`,note:`Oldest first`,children:o.jsx(i,{part:a,cursor:`queue`,columns:e,keyOf:t,empty:o.jsx(n,{icon:`good`,title:`Nothing is waiting`})})})}export{s as t};

@@ -1,0 +1,11 @@
+import{An as e,E as t,F as n,O as r,R as i,bn as a,cr as o,ct as s,d as c,er as l,f as u,hn as d,hr as f,ht as p,ir as m,k as h,nn as g,or as _,p as v,pt as y,v as b,wn as x}from"./dashboard-ACEpno6u.js";import{t as S}from"./carriers-IVGjlKaz.js";import{n as C}from"./retention-D12g_NkV.js";import{o as w}from"./lookup-CCCut_v4.js";import{a as T}from"./preload-helper-BIIfyhQC.js";var E=T(),D=o(`query Release($id: ID!, $proposals: String, $rollouts: String, $tools: String) {
+    runs(filter: { agentReleaseId: $id }, first: 1) { nodes { id } }
+    assetRelease(id: $id) {
+      authoredProposals(first: 15, after: $proposals) {
+        nodes { ...ProposalRow rollouts(first: 5) { nodes { ...RolloutChip } } }
+        pageInfo { ...More }
+      }
+      rollouts(first: 10, after: $rollouts) { ...RolloutPage }
+      tools(first: 15, after: $tools) { ...ToolPage }
+    }
+  }`,[n,c,_,v,s]),O=[...h(i,`Updated`),{header:`Shipped`,cell:({rollouts:e})=>E.jsx(u,{of:e?.nodes})}];function k(){let{id:n}=f({from:`/releases/$id`}),{proposals:i,rollouts:o,tools:s}=e().params,c=l(D,{id:n,proposals:i,rollouts:o,tools:s});return E.jsxs(g,{title:n,summary:`A release of an agent or of tools, with its blast radius.`,asked:[c],children:[c.data&&!c.error&&!w(c.data.assetRelease)&&!w(c.data)&&E.jsx(d,{tone:`warning`,title:`Nothing in this tenant names this release`,children:`Its name may be spelled otherwise, or its records may be older than retention.`}),E.jsx(x,{title:`Where it is going`,children:E.jsx(t,{part:m(c,`assetRelease`,`rollouts`),cursor:`rollouts`,columns:b,keyOf:r,empty:E.jsx(a,{title:`No rollout ships it`})})}),E.jsx(S,{madeByRelease:n}),E.jsx(x,{title:`What it wrote`,children:E.jsx(t,{part:m(c,`assetRelease`,`authoredProposals`),cursor:`proposals`,columns:O,keyOf:r,empty:E.jsx(C,{noun:`proposals`,period:`proposalYears`})})}),E.jsx(x,{title:`Its tools`,children:E.jsx(t,{part:m(c,`assetRelease`,`tools`),cursor:`tools`,columns:y,keyOf:p,empty:E.jsx(a,{title:`No tool came with it`})})})]})}export{k as default};

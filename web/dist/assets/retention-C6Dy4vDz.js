@@ -1,5 +1,0 @@
-import{Cn as e,Kn as t,On as n,dt as r,er as i,ft as a,wn as o}from"./dashboard-CzE5c1u2.js";import{a as s}from"./preload-helper-BIIfyhQC.js";var c=s(),l=i(`
-  query Retention {
-    retention { leaseDays placementDays invocationYears proposalYears pipelineRunYears webhookDeliveryDays }
-  }
-`);function u(r){let{data:i}=t(l,{},{pause:!r,everyMs:n}),a=r&&i?.retention?.[r];if(!a)return null;let[s,c]=r.endsWith(`Years`)?[`year`,365*o]:[`day`,o];return{text:e(a,s),covers:e=>e>Date.now()-a*c}}function d({period:e}){let t=u(e);return t&&`They are kept for ${t.text}.`}function f({noun:e,period:t,children:n}){let{params:i,during:o}=r(),s=u(t);return s&&o?.to&&!s.covers(Date.parse(o.to))?c.jsxs(a,{icon:`archive`,title:`Older than retention`,children:[`There may have been `,e,` on that day, but they are kept for `,s.text,`.`]}):Object.keys(i).length>0?c.jsxs(a,{icon:`search`,title:`No ${e} match`,children:[`Try fewer filters. `,c.jsx(d,{period:t})]}):c.jsxs(a,{title:`No ${e}`,children:[n,` `,c.jsx(d,{period:t})]})}export{f as n,u as r,d as t};

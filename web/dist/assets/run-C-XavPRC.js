@@ -1,9 +1,0 @@
-import{$n as e,Dn as t,Hn as n,Mn as r,Un as i,Zn as a,_n as o,en as s,er as c,ln as l,nn as u,vn as d,zn as f}from"./dashboard-CzE5c1u2.js";import{a as p}from"./preload-helper-BIIfyhQC.js";var m=p(),h={label:`Runs`,to:`/runs`},g={title:`Runs`,summary:`Each piece of agent work, from its lease to its rollout.`,tabs:[h,{label:`Scorecards and cost`,to:`/scorecards`}]},_=[`ACTIVE`,`SUCCEEDED`,`FAILED`,`STOPPED`,`LOST`,`OBSERVED`],v=c(`fragment RunRow on Run {
-    id title state startedAt budgetUsd
-    project { id }
-    agentRelease { id }
-    cost { totalUsd unpricedSeconds }
-    availableActions { ...Available }
-  }`,[a]),y=c(`mutation RunStop($id: ID!, $reason: String) { result: runStop(id: $id, reason: $reason) { userErrors { ...Refusal } } }`,[e]),b=c(`mutation RunBudgetSet($id: ID!, $budgetUsd: Decimal, $reason: String) {
-    result: runBudgetSet(id: $id, budgetUsd: $budgetUsd, reason: $reason) { userErrors { ...Refusal } }
-  }`,[e]);function x({id:e,title:t,budgetUsd:r,availableActions:a}){return{commands:[i(e,y,{label:`Stop`,effect:`Its leases are revoked, what it waits for is cancelled, and it gets no more. That cannot be undone.`,done:`Run stopped`,emphasis:`danger`}),n(b,({form:t,reason:n})=>({id:e,reason:n,budgetUsd:t.optional(`budgetUsd`)}),{label:`Set budget`,effect:`The run is stopped once it has cost this much, which may be at once.`,done:`Budget set`,fields:m.jsx(l,{name:`budgetUsd`,label:`Budget in US dollars`,placeholder:`None`,defaultValue:r??``})})],available:a,subject:t??`Run ${f(e)}`}}function S({of:e,pill:t}){return e===`ACTIVE`?m.jsx(d,{tone:`busy`,pill:t,children:`Active`}):e&&m.jsx(o,{of:e,pill:t})}function C({usd:e,unpriced:n}){return e===void 0?m.jsx(s,{}):m.jsx(u,{below:Number(n)>0&&`and ${t(Number(n)*1e3)} unpriced`,children:r(e)})}export{_ as a,x as i,v as n,h as o,S as r,g as s,C as t};

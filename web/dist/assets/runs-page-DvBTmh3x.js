@@ -1,0 +1,10 @@
+import{An as e,Dn as t,E as n,O as r,Qt as i,Xn as a,cr as o,d as s,er as c,f as l,fn as u,gn as d,in as f,ir as p,mn as m,nn as h,or as g}from"./dashboard-ACEpno6u.js";import{i as _,n as v,r as y,t as b}from"./filters-DEXCNbQ1.js";import{n as x}from"./retention-D12g_NkV.js";import{a as S,n as C,r as w,s as T,t as E}from"./run-2K7UqEa4.js";import{a as D}from"./preload-helper-BIIfyhQC.js";var O=D(),k=o(`query Runs($filter: RunFilter, $after: String) {
+    runs(filter: $filter, first: 50, after: $after) {
+      nodes {
+        ...RunRow
+        proposals(first: 1) { nodes { id title state } }
+        rollouts(first: 2) { nodes { ...RolloutChip } }
+      }
+      pageInfo { ...More }
+    }
+  }`,[C,s,g]),A=[{header:`Run`,kind:`prose`,cell:({id:e,title:t,proposals:n})=>{let r=t??n?.nodes[0]?.title;return O.jsx(m,{below:r&&O.jsx(`code`,{children:a(e)}),children:O.jsx(i,{kind:`run`,id:e,children:r})})}},{header:`State`,cell:({state:e})=>O.jsx(w,{of:e})},{header:`Project`,cell:({project:e,agentRelease:t})=>O.jsx(m,{below:t?.id,children:O.jsx(i,{kind:`project`,id:e?.id})})},{header:`Change`,cell:({proposals:e})=>e?.nodes[0]?O.jsx(d,{of:e.nodes[0].state}):O.jsx(u,{})},{header:`Rollout`,cell:({rollouts:e})=>O.jsx(l,{of:e?.nodes})},{header:`Cost`,kind:`figure`,cell:({cost:e})=>O.jsx(E,{usd:e?.totalUsd,unpriced:e?.unpricedSeconds})},{header:`Began`,kind:`figure`,cell:({startedAt:e})=>O.jsx(f,{at:e})}];function j(){let{params:i,during:a}=e(),{project:o,release:s,id:l,after:u}=i,d={states:t(i.state,S),projectId:o,agentReleaseId:s,idMatch:l,during:a},f=c(k,{filter:d,after:u}),m=O.jsxs(x,{noun:`runs`,children:[`Start one with `,O.jsx(`code`,{children:`rungraph run`}),`. A run is also listed once any service hears of it.`]});return O.jsxs(h,{...T,asked:[f],children:[O.jsxs(y,{children:[O.jsx(b,{name:`state`,label:`State`,of:S}),O.jsx(v,{}),O.jsx(_,{name:`project`,label:`Project`}),O.jsx(_,{name:`release`,label:`Agent release`}),O.jsx(_,{name:`id`,label:`Part of an id`})]}),O.jsx(`div`,{className:`panel`,children:O.jsx(n,{part:p(f,`runs`),columns:A,keyOf:r,empty:m})})]})}export{j as default};
