@@ -243,6 +243,9 @@ func (c clauses) link(cond Cond) string {
 			exists += linked + `"TenantId" = ` + outer + `"TenantId"` + exactly
 		}
 	}
+	if cond.op == opChild && c.name == ddl.SQLite { // which would else make a join of it, and index the whole table for that
+		exists += " LIMIT 1"
+	}
 	if cond.op == opUnlinked {
 		return "NOT " + exists + ")"
 	}

@@ -3,6 +3,7 @@ package capacity_test
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -229,7 +230,8 @@ func TestLeaseListsPageAndFilter(t *testing.T) {
 	}{
 		{vars{"runId": guid(1)}, older}, {vars{"attemptId": guid(2)}, newer}, {vars{"holderId": "agent-2"}, newer},
 		{vars{"poolId": "empty"}, waiting}, {vars{"projectId": "blog"}, waiting}, {vars{"states": []string{"DENIED"}}, denied},
-		{vars{"during": vars{"to": "2026-03-02T09:01:00Z"}}, older},
+		{vars{"during": vars{"to": "2026-03-02T09:01:00Z"}}, older + `", "` + denied},
+		{vars{"ids": []string{newer, guid(3)}}, newer}, {vars{"idMatch": strings.ToUpper(newer[28:])}, newer}, {vars{"idMatch": older[:35]}, older},
 	} {
 		acme.Do(`query($filter: LeaseFilter) { leases(filter: $filter) { nodes { id } } }`, vars{"filter": c.filter}).
 			Want("leases.nodes.*.id", `["`+c.want+`"]`)

@@ -32,8 +32,8 @@ test("every state that waits for a person reaches an open Home, and rungraph lis
   await t.call("drop");
   await t.tool("push", "WRITE", "riskClass: LOW, sandboxKind: CONTAINER");
   const unsure = await t.call("push");
-  const expiry = new Date(Date.now() + 1500).toISOString();
-  await t.send(`invocationStart(id: "${unsure}", sandbox: {poolId: "boxes", credentialExpiry: "${expiry}"})`);
+  await t.send(`invocationStart(id: "${unsure}", sandbox: {poolId: "boxes", credentialTtlSeconds: 1})`);
+  const expiry = Date.now() + 1000;
   await t.send(`invocationComplete(id: "${unsure}", input: {outcome: INDETERMINATE})`);
   await t.send('mcpToolsReport(input: {mcpServerId: "web", tools: [{name: "get", inputSchema: {type: "object"}}]})');
   const commit = "2".repeat(40);
@@ -43,7 +43,7 @@ test("every state that waits for a person reaches an open Home, and rungraph lis
   await t.send(
     `pipelineRunReport(input: {projectId: "shop", system: GITHUB, repository: "acme/checkout", externalRunId: "2", definitionRef: "ci", commit: "${commit}", state: FAILED})`,
   );
-  await expect.poll(() => Date.now() > Date.parse(expiry)).toBe(true);
+  await expect.poll(() => Date.now() > expiry).toBe(true);
   await t.pool("empty", 0);
   await t.lease("shop", "empty");
 

@@ -75,4 +75,13 @@ test("the five alone say that the runs service is not running", async () => {
   await page.locator("tbody a[href^='/runs/']").first().click();
   await page.getByRole("region", { name: "Lineage" }).waitFor();
   await page.getByRole("region", { name: "Cost" }).getByText("Not running here").waitFor();
+  const run = page.url().split("?")[0] ?? "";
+  await visit(page, "/projects/nobody");
+  await page.getByText("Nothing in this tenant names this project").waitFor();
+  await search(page, run.slice(-36));
+  await page.waitForURL(run);
+  await visit(page, "/");
+  await page.getByRole("region", { name: "Rollouts in trouble" }).waitFor();
+  expect(await page.locator("main").innerText()).not.toMatch(/Not up to date|unavailable/);
+  expect(data.run("list", "attention", "--url", gateway.url, "--token", token)).toContain("rollout halted");
 });

@@ -1203,8 +1203,6 @@ type ListAttentionResponse struct {
 	CapacityAttention []ConcernRow `json:"capacityAttention"`
 	// What waits for a person in the pipelines service, with one entry for each kind.
 	PipelinesAttention []ConcernRow `json:"pipelinesAttention"`
-	// What waits for a person in the notifications service, with one entry for each kind.
-	NotificationsAttention []ConcernRow `json:"notificationsAttention"`
 }
 
 // GetRolloutsAttention returns ListAttentionResponse.RolloutsAttention, and is useful for accessing the field via an interface.
@@ -1218,11 +1216,6 @@ func (v *ListAttentionResponse) GetCapacityAttention() []ConcernRow { return v.C
 
 // GetPipelinesAttention returns ListAttentionResponse.PipelinesAttention, and is useful for accessing the field via an interface.
 func (v *ListAttentionResponse) GetPipelinesAttention() []ConcernRow { return v.PipelinesAttention }
-
-// GetNotificationsAttention returns ListAttentionResponse.NotificationsAttention, and is useful for accessing the field via an interface.
-func (v *ListAttentionResponse) GetNotificationsAttention() []ConcernRow {
-	return v.NotificationsAttention
-}
 
 // ListCallsInvocationsToolInvocationConnection includes the requested fields of the GraphQL type ToolInvocationConnection.
 // The GraphQL type's documentation follows.
@@ -1250,6 +1243,17 @@ type ListCallsResponse struct {
 // GetInvocations returns ListCallsResponse.Invocations, and is useful for accessing the field via an interface.
 func (v *ListCallsResponse) GetInvocations() ListCallsInvocationsToolInvocationConnection {
 	return v.Invocations
+}
+
+// ListChannelsAttentionResponse is returned by ListChannelsAttention on success.
+type ListChannelsAttentionResponse struct {
+	// What waits for a person in the notifications service, with one entry for each kind.
+	NotificationsAttention []ConcernRow `json:"notificationsAttention"`
+}
+
+// GetNotificationsAttention returns ListChannelsAttentionResponse.NotificationsAttention, and is useful for accessing the field via an interface.
+func (v *ListChannelsAttentionResponse) GetNotificationsAttention() []ConcernRow {
+	return v.NotificationsAttention
 }
 
 // ListLeasesLeasesCapacityLeaseConnection includes the requested fields of the GraphQL type CapacityLeaseConnection.
@@ -4952,6 +4956,14 @@ func (v *__ListCallsInput) GetStates() []InvocationState { return v.States }
 // GetMatch returns __ListCallsInput.Match, and is useful for accessing the field via an interface.
 func (v *__ListCallsInput) GetMatch() string { return v.Match }
 
+// __ListChannelsAttentionInput is used internally by genqlient
+type __ListChannelsAttentionInput struct {
+	First int `json:"first"`
+}
+
+// GetFirst returns __ListChannelsAttentionInput.First, and is useful for accessing the field via an interface.
+func (v *__ListChannelsAttentionInput) GetFirst() int { return v.First }
+
 // __ListLeasesInput is used internally by genqlient
 type __ListLeasesInput struct {
 	First  int          `json:"first"`
@@ -6121,9 +6133,6 @@ query ListAttention ($first: Int!) {
 	pipelinesAttention(first: $first) {
 		... ConcernRow
 	}
-	notificationsAttention(first: $first) {
-		... ConcernRow
-	}
 }
 fragment ConcernRow on Concern {
 	kind
@@ -6214,6 +6223,52 @@ func ListCalls(
 	}
 
 	data_ = &ListCallsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by ListChannelsAttention.
+const ListChannelsAttention_Operation = `
+query ListChannelsAttention ($first: Int!) {
+	notificationsAttention(first: $first) {
+		... ConcernRow
+	}
+}
+fragment ConcernRow on Concern {
+	kind
+	title
+	count
+	items {
+		subjectId
+		name
+		detail
+		since
+		runId
+	}
+}
+`
+
+func ListChannelsAttention(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	first int,
+) (data_ *ListChannelsAttentionResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "ListChannelsAttention",
+		Query:  ListChannelsAttention_Operation,
+		Variables: &__ListChannelsAttentionInput{
+			First: first,
+		},
+	}
+
+	data_ = &ListChannelsAttentionResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

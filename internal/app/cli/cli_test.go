@@ -4,6 +4,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -126,6 +127,22 @@ func TestEveryCommandAndFlagIsDocumented(t *testing.T) {
 		for usage := range strings.Lines(succeed(t, command, "--help")) {
 			if flag := strings.Fields(usage + " ."); strings.HasPrefix(flag[0], "--") && !strings.Contains(string(docs), flag[0]) {
 				t.Errorf("%s %s is not documented", command, flag[0])
+			}
+		}
+	}
+}
+
+func TestPromisedCommandsAndFlagsAreKept(t *testing.T) {
+	promised, err := os.ReadFile("testdata/promised-commands.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range strings.Split(strings.TrimSpace(string(promised)), "\n")[1:] {
+		words := strings.Fields(line)
+		help := succeed(t, words[0], "--help")
+		for _, word := range append(words[1:], "rungraph "+words[0]) {
+			if !regexp.MustCompile(word + `\s`).MatchString(help) {
+				t.Errorf("%s has lost %s", words[0], word)
 			}
 		}
 	}

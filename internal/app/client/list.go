@@ -69,7 +69,11 @@ func (c *call) listAttention(ctx context.Context, l listing, asJSON bool) error 
 	if err != nil {
 		return err
 	}
-	concerns := slices.Concat(of.RolloutsAttention, of.ToolsAttention, of.CapacityAttention, of.PipelinesAttention, of.NotificationsAttention)
+	channels, err := api.ListChannelsAttention(ctx, c.api, min(l.most, mostInAPage))
+	if err != nil && !errors.Is(err, api.ErrNotInGraph) { // a graph may leave out that service
+		return err
+	}
+	concerns := slices.Concat(of.RolloutsAttention, of.ToolsAttention, of.CapacityAttention, of.PipelinesAttention, channels.NotificationsAttention)
 	if asJSON {
 		return c.out.JSON(concerns)
 	}

@@ -55,6 +55,8 @@ func newPlanner(t *testing.T, db *sql.DB) planner {
 
 // excuses gives the reason why a statement with that text may have the plan that it has.
 var excuses = map[string]string{
+	` LIKE LOWER(`:                                                "a part of an id, and a name that no row has in that letter case, are sought in the whole list",
+	`GROUP BY "EffectiveClass", "RunId"`:                          "a version's totals count all of its calls",
 	`"Listed" = TRUE AND "RunId" =`:                               "the seeded changes fill so few pages that PostgreSQL takes any index; SQLite's plan shows that there is one by run",
 	`FROM "CapacityDays" WHERE ("TenantId" = 'acme' AND "Day" >=`: "a report reads a row for each day and project that it shows",
 	`likelihood("State" IN (3, 4, 5, 8), 0.5) AND "ProductId" =`:  "a product has at most one rollout in these states",

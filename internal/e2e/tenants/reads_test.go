@@ -28,7 +28,6 @@ var given = map[string]string{
 
 // shownBy gives the path from an object to the value for a filter, where the filter's name does not.
 var shownBy = map[string]string{
-	"Run.idMatch":                "id",
 	"Tool.toolIdPrefix":          "toolId",
 	"ChangeProposal.pullRequest": "pullRequestRef",
 	"ChangeProposal.commit":      "headCommit",
@@ -77,6 +76,7 @@ func (s *sweep) reads(t *testing.T) {
 		r.owner.Do(`mutation { invocationRequest(input: {idempotencyKey: "absent", projectId: "checkout", runId: "00000000-0000-4000-8000-0000000000c1", callerKind: "Agent",
 			toolId: "absent", toolVersion: "1", declaredClass: READ, arguments: {}}) { userErrors { code field message } } }`, nil).Refused("NOT_FOUND", "input.toolId")
 	}
+	r.failAChannel()
 	r.learnNames()
 	for _, l := range r.links {
 		r.follow(l)
@@ -84,6 +84,17 @@ func (s *sweep) reads(t *testing.T) {
 	r.feeds()
 	r.checkNothingEscapes()
 	t.Logf("%d links, %d queries", len(r.links), r.tries)
+}
+
+// failAChannel adds one whose address the sender refuses.
+func (r *reader) failAChannel() {
+	id := command(r.owner, `notificationChannelCreate(input: {name: "failing", kind: WEBHOOK, url: "http://127.0.0.1:0/", topics: [RUN_STOPPED]})`, "channel { id }").Text("it.channel.id")
+	for range 3 {
+		command(r.owner, fmt.Sprintf("notificationChannelTest(id: %q)", id), "")
+	}
+	rig.Eventually(r.t, "the channel fails", func() bool {
+		return strings.Contains(r.owner.Do(`{ notificationsAttention { items { name } } }`, nil).String(), "failing")
+	})
 }
 
 func (r *reader) learnNames() {
@@ -343,6 +354,9 @@ func (r *reader) filterValues(filter *ast.FieldDefinition, objects []object) []s
 		return []string{"true", "false"}
 	}
 	for _, each := range objects {
+		if filter.Name == "ids" || filter.Name == "idMatch" {
+			return []string{valueOf(each, "id")}
+		}
 		if value := valueOf(each, filter.Name); value != "" {
 			if other := needs[filter.Name]; other != "" {
 				value += ", " + other + ": " + valueOf(each, other)

@@ -107,3 +107,17 @@ func DuringOr[U store.Row](column, key, otherwise string, span *rule.TimeRange) 
 	}
 	return store.IfNull(column, store.Having[U](key, key, During(otherwise, span)), During(column, span))
 }
+
+// Spelled is the condition for a filter's optional name. If no row of T has it in that letter case, it stands for one that a row has.
+func Spelled[T store.Row](ctx context.Context, column string, name *string, of func(*T) string) (store.Cond, error) {
+	if name == nil {
+		return store.Cond{}, nil
+	}
+	found, err := First(ctx, From[T](ctx).Where(store.Eq(column, name)).OrderBy(column).Limit(1), Root)
+	if found == nil && err == nil {
+		if found, err = First(ctx, From[T](ctx).Where(store.Like(column, *name)).Limit(1), Root); found != nil {
+			return store.Eq(column, of(found)), nil
+		}
+	}
+	return store.Eq(column, name), err
+}

@@ -1,3 +1,4 @@
+import { useAnyRun } from "./unknown";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useRef } from "react";
 import { graphql } from "../api/graphql";
@@ -20,7 +21,6 @@ const Query = graphql(`
     computePools(first: 1) { nodes { id } }
     tools(first: 1) { nodes { toolId } }
     webhookEndpoints(first: 1) { nodes { id } }
-    runs(first: 1) { nodes { id } }
     leases(first: 1) { nodes { id } }
     placements(first: 1) { nodes { id } }
     invocations(first: 1) { nodes { id } }
@@ -34,14 +34,14 @@ export function useIsNewTenant(ask: boolean): boolean | undefined {
   const { data, error } = useRead(Query, {}, { pause: !ask });
   const navigate = useNavigate();
   const wasNew = useRef(false);
-  const run = data?.runs?.nodes[0]?.id;
+  const run = useAnyRun({}, !ask);
   const work = [data?.leases, data?.placements, data?.invocations, data?.proposals, data?.rollouts];
-  const isNew = !run && work.every((list) => list?.nodes.length === 0);
+  const isNew = run === null && work.every((list) => list?.nodes.length === 0);
   useEffect(() => {
     if (wasNew.current && run) void navigate(pageOf({ kind: "run", id: run }));
-    wasNew.current = isNew;
+    wasNew.current ||= isNew;
   }, [isNew, run, navigate]);
-  return ask && (data || error) ? isNew : undefined;
+  return ask && (data || error) && run !== undefined ? isNew : undefined;
 }
 
 /** A word as a shell must be given it. */

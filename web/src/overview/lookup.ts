@@ -7,7 +7,6 @@ import type { Target } from "../ui/refs";
 export const ByGuid = graphql(
   `query FindGuid($id: ID!) {
     run(id: $id) {
-      state
       leases(first: 1) { nodes { id } }
       placements(first: 1) { nodes { id } }
       invocations(first: 1) { nodes { id } }
@@ -31,9 +30,13 @@ export const ByGuid = graphql(
   [ProposalChip],
 );
 
+// This is apart, since a graph may leave out the runs service.
+export const Runs = graphql(`
+  query FindRun($text: String!) { runs(filter: { idMatch: $text }, first: 10) { nodes { id title } } }
+`);
+
 export const ByDigits = graphql(
   `query FindDigits($text: String!) {
-    runs(filter: { idMatch: $text }, first: 10) { nodes { id title } }
     leases(filter: { idMatch: $text }, first: 10) { nodes { id holderId run { id } } }
     placements(filter: { idMatch: $text }, first: 10) { nodes { id deploymentId run { id } } }
     invocations(filter: { idMatch: $text }, first: 10) { nodes { id toolId run { id } } }
@@ -110,7 +113,7 @@ export interface Match {
 }
 
 type Found = Partial<
-  ResultOf<typeof ByDigits> &
+  ResultOf<typeof Runs> & ResultOf<typeof ByDigits> &
     ResultOf<typeof ByBuild> &
     ResultOf<typeof ByGuid> &
     ResultOf<typeof ByChange> &
@@ -126,7 +129,7 @@ export function matchesIn(found: Found, text: string): Match[] {
     add(noun, name, run ? { kind: "run", id: run.id, focus: id } : { kind, id });
 
   for (const { id, title } of found.runs?.nodes ?? []) add("Run", title ?? shortId(id), { kind: "run", id });
-  if (found.run?.state || hasRows(found.run)) add("Run", shortId(text), { kind: "run", id: text });
+  if (hasRows(found.run)) add("Run", shortId(text), { kind: "run", id: text });
   const { leases, invocations, proposals } = found.attempt ?? {};
   const attempted = [leases, invocations, proposals].map((list) => list?.nodes[0]?.run).find(Boolean);
   if (attempted) add("Attempt", shortId(text), { kind: "run", id: attempted.id, focus: text });

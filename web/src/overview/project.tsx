@@ -15,14 +15,13 @@ import { History, HistoryPage } from "../ui/history";
 import { Page } from "../ui/page";
 import { Empty, Loaded, Panel } from "../ui/panel";
 import { NoRows } from "../ui/retention";
-import { Notice } from "../ui/state";
+import { Unknown } from "./unknown";
 import { byId, PagedTable, without } from "../ui/table";
 import { Facts } from "../ui/text";
 import { hasRows } from "./lookup";
 
 const Query = graphql(
   `query Project($id: ID!, $queue: String, $held: String, $calls: String, $proposals: String, $history: String) {
-    runs(filter: { projectId: $id }, first: 1) { nodes { id } }
     leaseQueue(filter: { projectId: $id }, first: 10, after: $queue) { ...QueuePage }
     project(id: $id) {
       quota { ...QuotaLimits history(first: 5, after: $history) { ...HistoryPage } }
@@ -65,11 +64,7 @@ export default function ProjectPage() {
   );
   return (
     <Page title={id} summary="Project" actions={runs} asked={[answer, report]}>
-      {answer.data && !answer.error && !quota && !hasRows(answer.data.project) && !hasRows(answer.data) && (
-        <Notice tone="warning" title="Nothing in this tenant names this project">
-          Its name may be spelled otherwise, or its records may be older than retention.
-        </Notice>
-      )}
+      {answer.data && !answer.error && !quota && !hasRows(answer.data.project) && <Unknown noun="project" runs={{ projectId: id }} />}
       <Panel title="Quota" tools={quotaTools} padded>
         <Loaded part={usage}>{(used) => <Limits quota={quota} used={used} />}</Loaded>
       </Panel>

@@ -10,13 +10,12 @@ import { useAddress } from "../ui/address";
 import { Page } from "../ui/page";
 import { Empty, Panel } from "../ui/panel";
 import { NoRows } from "../ui/retention";
-import { Notice } from "../ui/state";
+import { Unknown } from "./unknown";
 import { byId, type Column, PagedTable, without } from "../ui/table";
 import { hasRows } from "./lookup";
 
 const Query = graphql(
   `query Release($id: ID!, $proposals: String, $rollouts: String, $tools: String) {
-    runs(filter: { agentReleaseId: $id }, first: 1) { nodes { id } }
     assetRelease(id: $id) {
       authoredProposals(first: 15, after: $proposals) {
         nodes { ...ProposalRow rollouts(first: 5) { nodes { ...RolloutChip } } }
@@ -42,11 +41,7 @@ export default function ReleasePage() {
   const answer = useRead(Query, { id, proposals, rollouts, tools });
   return (
     <Page title={id} summary="A release of an agent or of tools, with its blast radius." asked={[answer]}>
-      {answer.data && !answer.error && !hasRows(answer.data.assetRelease) && !hasRows(answer.data) && (
-        <Notice tone="warning" title="Nothing in this tenant names this release">
-          Its name may be spelled otherwise, or its records may be older than retention.
-        </Notice>
-      )}
+      {answer.data && !answer.error && !hasRows(answer.data.assetRelease) && <Unknown noun="release" runs={{ agentReleaseId: id }} />}
       <Panel title="Where it is going">
         <PagedTable
           part={part(answer, "assetRelease", "rollouts")}

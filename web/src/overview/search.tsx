@@ -8,7 +8,7 @@ import { Empty, Gaps, Loading, Unavailable } from "../ui/panel";
 import { pageOf } from "../ui/refs";
 import { type Column, Table } from "../ui/table";
 import { Nothing } from "../ui/text";
-import { ByBuild, ByChange, ByDigits, ByGuid, ByName, lookupOf, type Match, matchesIn } from "./lookup";
+import { ByBuild, ByChange, ByDigits, ByGuid, ByName, lookupOf, type Match, matchesIn, Runs } from "./lookup";
 
 const columns: Column<Match>[] = [
   { header: "Match", kind: "prose", cell: ({ name, target }) => <Link {...pageOf(target)}>{name}</Link> },
@@ -25,17 +25,18 @@ export default function SearchPage() {
 
 function Results({ pasted }: { pasted: string }) {
   const { text, tool, version, guid, digits, build, commit, pullRequest, name } = lookupOf(pasted);
-  const asks = [guid, commit || pullRequest, name && text !== "", digits, build];
+  const asks = [guid, commit || pullRequest, name && text !== "", digits, build, guid || digits];
   const byGuid = useRead(ByGuid, { id: text }, { pause: !asks[0] });
   const byChange = useRead(ByChange, { text, commit }, { pause: !asks[1] });
   const byName = useRead(ByName, { id: text, text, tool, version }, { pause: !asks[2] });
   const byDigits = useRead(ByDigits, { text }, { pause: !digits, follows: false });
   const byBuild = useRead(ByBuild, { text }, { pause: !build });
-  const asked = [byGuid, byChange, byName, byDigits, byBuild].filter((_, at) => asks[at]);
+  const runs = useRead(Runs, { text }, { pause: !guid && !digits });
+  const asked = [byGuid, byChange, byName, byDigits, byBuild, runs].filter((_, at) => asks[at]);
   const parts = asked.map((answer) => part<object>(answer));
   const loading = parts.some((one) => one.loading);
   const matches = matchesIn(
-    { ...byGuid.data, ...byChange.data, ...byName.data, ...byDigits.data, ...byBuild.data },
+    { ...byGuid.data, ...byChange.data, ...byName.data, ...byDigits.data, ...byBuild.data, ...runs.data },
     text,
   );
   const [only] = matches;

@@ -82,8 +82,17 @@ const columns: Column<Change>[] = [
       ),
   },
   { header: "Commits", kind: "prose", cell: ({ commits }) => <Commits of={commits} /> },
-  { header: "State", cell: ({ proposal }) => (proposal ? <State of={proposal.state} /> : <Nothing />) },
-  { header: "Checks", cell: ({ proposal }) => (proposal?.checks ? <State of={proposal.checks} /> : <Nothing />) },
+  {
+    header: "State and checks",
+    cell: ({ proposal }) =>
+      proposal ? (
+        <Stacked below={proposal.checks && <State of={proposal.checks} />}>
+          <State of={proposal.state} />
+        </Stacked>
+      ) : (
+        <Nothing />
+      ),
+  },
   {
     header: "Approved by",
     kind: "prose",

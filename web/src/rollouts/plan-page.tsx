@@ -86,6 +86,8 @@ export default function PlanPage() {
                 label="Roll back to"
                 hint="Optional. By default, what the last completed rollout shipped."
               />
+            </FieldRow>
+            <FieldRow>
               <Field name="sourceRunId" label="Source run" hint="Optional. The run whose change this is." />
               <Field name="commits" label="Commits" hint="Optional. The whole hashes of those that it carries." />
             </FieldRow>

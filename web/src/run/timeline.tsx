@@ -23,9 +23,11 @@ function stretch(scale: Scale, from: number, to: number): CSSProperties {
 export function Timeline({ attempts, ...shared }: Props) {
   const { scale, focus } = shared;
   const timeline = useRef<HTMLDivElement>(null);
+  // The step may come with a later part of the answer.
+  const found = attempts.some(({ id, steps }) => id === focus || flatten(steps).some((step) => step.id === focus));
   useEffect(() => {
-    if (focus) timeline.current?.querySelector("[data-focus=true]")?.scrollIntoView({ block: "nearest" });
-  }, [focus]);
+    if (focus && found) timeline.current?.querySelector("[data-focus=true]")?.scrollIntoView({ block: "nearest" });
+  }, [focus, found]);
 
   return (
     <div className="timeline" ref={timeline}>

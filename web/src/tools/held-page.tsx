@@ -23,7 +23,7 @@ export default function HeldToolsPage() {
   );
   return (
     <Page {...section} asked={[answer]}>
-      <Paged part={part(answer, "heldMcpDefinitions")} empty={none}>
+      <Paged part={part(answer, "heldMcpDefinitions")} empty={<div className="panel">{none}</div>}>
         {(nodes) =>
           nodes.map((held) => (
             <Panel

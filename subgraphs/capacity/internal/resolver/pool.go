@@ -3,6 +3,7 @@ package resolver
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/shopspring/decimal"
 
@@ -101,21 +102,22 @@ func (pool) Version(ctx context.Context, p *domain.WorkerPool) (*string, error) 
 
 func (pool) Projects(ctx context.Context, p *domain.WorkerPool) ([]*domain.WorkerPoolProject, error) {
 	groups, err := once(ctx, "projects of pools", struct{}{}, func(ctx context.Context, _ struct{}) ([]*store.Total[domain.CapacityLease], error) {
-		open := repo.InStates([]domain.LeaseState{domain.Pending, domain.Granted}, load.Watched(ctx))
-		return load.From[domain.CapacityLease](ctx).Where(open).Totals(ctx, []string{"PoolId", "ProjectId", "State"})
+		// With the pool first, SQLite would walk its index instead of the state's.
+		return load.From[domain.CapacityLease](ctx).Where(store.In("State", domain.Pending, domain.Granted)).Totals(ctx, []string{"HolderKind", "State", "PoolId", "ProjectId"})
 	})
 	projects := []*domain.WorkerPoolProject{}
 	for _, g := range groups {
 		if g.Row.PoolID != p.ID {
 			continue
 		}
-		if len(projects) == 0 || projects[len(projects)-1].Project.ID != g.Row.ProjectID {
-			projects = append(projects, &domain.WorkerPoolProject{Project: &entity.Project{ID: g.Row.ProjectID}})
+		at, found := slices.BinarySearchFunc(projects, g.Row.ProjectID, func(p *domain.WorkerPoolProject, id string) int { return cmp.Compare(p.Project.ID, id) })
+		if !found {
+			projects = slices.Insert(projects, at, &domain.WorkerPoolProject{Project: &entity.Project{ID: g.Row.ProjectID}})
 		}
-		if last := projects[len(projects)-1]; g.Row.State == domain.Pending {
-			last.Waiting += g.Count
+		if g.Row.State == domain.Pending {
+			projects[at].Waiting += g.Count
 		} else {
-			last.Leases += g.Count
+			projects[at].Leases += g.Count
 		}
 	}
 	return projects, err

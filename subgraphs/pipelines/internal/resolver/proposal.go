@@ -30,12 +30,13 @@ func proposals(ctx context.Context, parent load.Parent, filter *domain.ProposalF
 	if err != nil {
 		return nil, err
 	}
+	inRepository, err := load.Spelled(ctx, "Repository", filter.Repository, func(p *domain.ChangeProposal) string { return p.Repository })
+	if err != nil {
+		return nil, err
+	}
 	where := []store.Cond{
 		store.IfAny("State", filter.States), withCommit, withPull, load.During("UpdatedAt", filter.During),
-		load.Picked(filter.Picks, "ProposalId"), store.IfSet(store.Eq, "Branch", filter.Branch),
-	}
-	if filter.Repository != nil {
-		where = append(where, store.Like("Repository", *filter.Repository))
+		inRepository, load.Picked(filter.Picks, "ProposalId"), store.IfSet(store.Eq, "Branch", filter.Branch),
 	}
 	if len(filter.Checks) > 0 {
 		where = append(where, store.Linked[domain.ProposalDetail]("ProposalId", "ProposalId", store.In("Checks", filter.Checks...)))

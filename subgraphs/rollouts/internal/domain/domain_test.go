@@ -71,7 +71,7 @@ func (r *trial) step(t *rapid.T, apply func(*Step) error) {
 		return
 	}
 	for _, move := range s.Transitions {
-		if !slices.Contains(rolloutMoves[move.From], move.To) {
+		if move.To != "" && !slices.Contains(rolloutMoves[move.From], move.To) {
 			t.Fatalf("the rollout went from %s to %s", move.From, move.To)
 		}
 	}

@@ -46,7 +46,7 @@ func (query) RolloutsAttention(ctx context.Context, first *int) ([]*concern.Conc
 	concern.Add(ctx, &list, concern.Concern{Kind: "ROLLOUT_HALTED", Title: "Rollouts in trouble", Severe: true},
 		func() (*rolloutPage, error) { return concern.Among(troubled, first) }, item)
 	concern.Add(ctx, &list, concern.Concern{Kind: "ROLLOUT_AWAITING_APPROVAL", Title: "Rollouts to approve"}, func() (*rolloutPage, error) {
-		return load.Page[domain.Rollout](ctx, store.Order{}, load.Root, first, nil, store.Eq("State", domain.AwaitingApproval))
+		return rollouts(ctx, load.Root, &domain.RolloutFilter{States: []domain.RolloutState{domain.AwaitingApproval}}, first, nil)
 	}, item)
 	concern.Add(ctx, &list, concern.Concern{Kind: "ROLLOUT_IDLE", Title: "Rollouts to start or resume"},
 		func() (*rolloutPage, error) { return concern.Among(idle, first) }, item)

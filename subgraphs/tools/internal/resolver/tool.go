@@ -22,18 +22,8 @@ func (query) Tool(ctx context.Context, toolID, version string) (*domain.Tool, er
 	return load.One[domain.Tool](ctx, toolID, version)
 }
 
-// ofTool is the condition for a filter's tool id. One that the catalogue has only in another letter case stands for that.
 func ofTool(ctx context.Context, id *string) (store.Cond, error) {
-	if id == nil {
-		return store.Cond{}, nil
-	}
-	found, err := load.First(ctx, load.From[domain.Tool](ctx).Limit(1), load.By("ToolId", *id))
-	if found == nil && err == nil {
-		if found, err = load.First(ctx, load.From[domain.Tool](ctx).Where(store.Like("ToolId", *id)).Limit(1), load.Root); found != nil {
-			id = &found.ToolID
-		}
-	}
-	return store.Eq("ToolId", id), err
+	return load.Spelled(ctx, "ToolId", id, func(t *domain.Tool) string { return t.ToolID })
 }
 
 func tools(ctx context.Context, parent load.Parent, filter *domain.ToolFilter, first *int, after *string) (*toolPage, error) {

@@ -76,7 +76,8 @@ func grouped(ctx context.Context, name string, columns []string, where ...store.
 
 // startedByRun counts the calls to a version that have started. Those of no run are under uuid.Nil.
 func startedByRun(ctx context.Context, t *domain.Tool) (map[uuid.UUID]int, error) {
-	groups, err := grouped(ctx, fmt.Sprintf("uses of %q %q", t.ToolID, t.Version), []string{"RunId", "State"}, store.Eq("ToolId", t.ToolID), store.Eq("ToolVersion", t.Version))
+	columns := []string{"EffectiveClass", "RunId", "State"} // with the run first, SQLite would walk its index instead of the tool's
+	groups, err := grouped(ctx, fmt.Sprintf("uses of %q %q", t.ToolID, t.Version), columns, store.Eq("ToolId", t.ToolID), store.Eq("ToolVersion", t.Version))
 	calls := map[uuid.UUID]int{}
 	for _, g := range groups {
 		if slices.Contains(domain.Started, g.Row.State) {
