@@ -66,7 +66,7 @@ func TestConditions(t *testing.T) {
 		"in nothing":        {acme.Where(store.In[string]("PoolId")), nil},
 		"unset filters":     {acme.Where(store.IfAny[string]("PoolId", nil), store.IfSet[string](store.Eq, "Region", nil), store.Ge("PoolId", "d")), []string{"acme/default"}},
 		"prefix is literal": {acme.Where(store.Or(store.HasPrefix("PoolId", "a_"), store.HasPrefix("PoolId", "a%"))), []string{"acme/a%", "acme/a_b"}},
-		"like is literal":   {acme.Where(store.Or(store.Like("PoolId", "A_B"), store.Like("PoolId", "", "%"), store.Like("PoolId", "[d]", ""))), []string{"acme/a%", "acme/a_b"}},
+		"like is literal":   {acme.Where(store.Or(store.Like("PoolId", "A_B"), store.Like("PoolId", "A%", ""), store.Like("PoolId", "[d]", ""))), []string{"acme/a%", "acme/a_b"}},
 		"like too long":     {acme.Where(store.Like("PoolId", strings.Repeat("_", 60_000))), nil},
 		"having":            {acme.Where(store.Having[lease]("PoolId", "PoolId", inUse)), []string{"acme/default"}},
 		"linked":            {acme.Where(store.Linked[lease]("PoolId", "PoolId", inUse)), []string{"acme/default"}},

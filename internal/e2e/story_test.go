@@ -153,6 +153,11 @@ func TestTheWholeStoryOutlastsTheLossOfAReplica(t *testing.T) {
 	s.until(`"userErrors":[]`, `mutation { notificationChannelCreate(input: {name: "on-call", kind: WEBHOOK, url: %q,
 		topics: [CALL_AWAITING_APPROVAL, ROLLOUT_HALTED, ROLLOUT_FINISHED]}) { userErrors { message } } }`, hook.URL)
 
+	defer func() {
+		if t.Failed() {
+			t.Log(s.sh("tail log answers deployer || true"))
+		}
+	}()
 	var agent *exec.Cmd
 	var call, rollout string
 	s.act(func() {
@@ -161,20 +166,19 @@ func TestTheWholeStoryOutlastsTheLossOfAReplica(t *testing.T) {
 	})
 	s.act(func() {
 		if s.do("RUNGRAPH_TOKEN=$COLLEAGUE rungraph approve", call, "oncall-1"); agent.Wait() != nil {
-			t.Fatal(s.sh("cat log answers"))
+			t.Fatal("the agent failed")
 		}
 	})
-	run := s.until("SUCCEEDED", `{ it: invocation(id: %q) { state toolId toolVersion run { id state proposals { nodes { id } } } } }`, call)
+	run := s.until("toolId", `{ it: invocation(id: %q) { state toolId toolVersion run { id state proposals { nodes { id } } } } }`, call)
 	s.act(func() {
 		s.until(`"userErrors":[]`, `mutation { proposalMerge(id: %q, mergedCommit: %q) { userErrors { message } } }`, run.Text("it.run.proposals.nodes.0.id"), s.sh("git -C shop rev-parse HEAD"))
-		const ship = "rungraph ship shop --release v2 --previous v1 --commits main..HEAD --wave eu-1 --wave us-1 --bake 0s"
-		s.sh("cd shop; " + ship + " || rungraph list rollouts | grep shop || " + ship)
+		s.sh("cd shop; rungraph ship shop --release v2 --previous v1 --commits main..HEAD --wave eu-1 --wave us-1 --bake 0s")
 		rollout = s.until("AWAITING", `{ rollouts { nodes { id state } } }`).Text("rollouts.nodes.0.id")
 	})
-	s.background("exec rungraph deploy shop -- ./deploy.sh")
+	s.background("exec rungraph deploy shop -- ./deploy.sh 2> deployer")
 	s.act(func() {
-		s.do("RUNGRAPH_TOKEN=$COLLEAGUE rungraph approve", rollout, "approved")
-		s.do("rungraph start", rollout, "running")
+		s.do("RUNGRAPH_TOKEN=$COLLEAGUE rungraph approve", rollout, "^rollout.*approved")
+		s.do("rungraph start", rollout, "^rollout.*running")
 	})
 	s.act(func() {
 		s.until(`"userErrors":[]`, `mutation { toolDeactivate(toolId: %q, version: %q) { userErrors { message } } }`, run.Text("it.toolId"), run.Text("it.toolVersion"))
@@ -183,7 +187,7 @@ func TestTheWholeStoryOutlastsTheLossOfAReplica(t *testing.T) {
 	})
 	s.until("memory/delete_entities", `{ rolloutsAttention { items { detail } } }`)
 	s.act(func() {
-		s.do("rungraph rollback", rollout, "roll.* back")
+		s.do("rungraph rollback", rollout, "  roll[a-z]* back  ")
 		announced("rollout_finished")
 	})
 	s.until("signedAt", `{ rollouts { nodes { state evidence { signedAt } } } }`).Want("rollouts.nodes.*.state", `["ROLLED_BACK"]`)

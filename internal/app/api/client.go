@@ -185,6 +185,30 @@ func (p Patient) MakeRequest(ctx context.Context, request *graphql.Request, into
 	}
 }
 
+// Brief is a client whose requests are sent Briefly.
+type Brief struct{ *Client }
+
+// MakeRequest implements graphql.Client.
+func (b Brief) MakeRequest(ctx context.Context, request *graphql.Request, into *graphql.Response) error {
+	_, err := Briefly(ctx, func() (any, error) { return nil, b.Client.MakeRequest(ctx, request, into) })
+	return err
+}
+
+// Briefly sends a request that is safe to repeat again for three seconds, which is enough for a proxy to pass over a lost replica.
+func Briefly[Answer any](ctx context.Context, send func() (Answer, error)) (Answer, error) {
+	for pause := 100 * time.Millisecond; ; pause *= 2 {
+		answer, err := send()
+		if !IsOutage(err) || pause > 2*time.Second {
+			return answer, err
+		}
+		select {
+		case <-ctx.Done():
+			return answer, err
+		case <-time.After(pause):
+		}
+	}
+}
+
 // PageInfo tells where a list goes on.
 type PageInfo struct {
 	HasNextPage bool   `json:"hasNextPage"`

@@ -24,14 +24,17 @@ func mcpCommand() *cobra.Command {
 
 func (c *call) gate() mcpproxy.Gate {
 	return mcpproxy.Gate{Server: c.args[0], URL: c.api.URL, Ask: func(ctx context.Context, query string, variables map[string]any) (json.RawMessage, error) {
-		response, err := c.api.Send(ctx, &graphql.Request{Query: query, Variables: variables})
-		if err != nil {
-			return nil, err
-		}
-		if len(response.Errors) > 0 {
-			return nil, response.Err()
-		}
-		return response.Data, nil
+		// Each of the gate's commands has a key, or changes nothing when it is repeated.
+		return api.Briefly(ctx, func() (json.RawMessage, error) {
+			response, err := c.api.Send(ctx, &graphql.Request{Query: query, Variables: variables})
+			if err != nil {
+				return nil, err
+			}
+			if len(response.Errors) > 0 {
+				return nil, response.Err()
+			}
+			return response.Data, nil
+		})
 	}}
 }
 
@@ -52,7 +55,7 @@ func proxyCommand() *cobra.Command {
 		gate := c.gate()
 		gate.Project, gate.Wait = project, wait.Duration()
 		if gate.Run = variable(runVariable); gate.Run != "" {
-			run, err := api.ProjectOfRun(ctx, c.api, gate.Run)
+			run, err := api.ProjectOfRun(ctx, api.Brief{Client: c.api}, gate.Run)
 			if err != nil {
 				return err
 			}

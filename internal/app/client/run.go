@@ -85,7 +85,7 @@ func (j *job) do(ctx context.Context, c *call) (err error) {
 
 	// From here on, an interruption must not cut off an answer that names something to give back.
 	steady := context.WithoutCancel(ctx)
-	started, err := api.StartRun(steady, c.api, j.project, cmp.Or(j.title, filepath.Base(c.args[0])), j.release, j.budget, rand.Text())
+	started, err := api.StartRun(steady, api.Brief{Client: c.api}, j.project, cmp.Or(j.title, filepath.Base(c.args[0])), j.release, j.budget, rand.Text())
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (s *shipment) do(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	planned, err := api.PlanRollout(ctx, c.api, *plan)
+	planned, err := api.PlanRollout(ctx, api.Brief{Client: c.api}, *plan)
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func TestLoginAtAProviderThatOthersWrote(t *testing.T) {
 	login := d.background("log", "rungraph login")
 	d.holds("log", "\n")
 	_, address, _ := strings.Cut(strings.TrimSpace(d.read("log")), "machine: ")
-	d.says(page(browser.Get(address)), "back to the terminal")
+	d.says(page(browser.Get(address)), "back to the terminal") //nolint:bodyclose // page does
 	d.ends(login, 0)
 	signedIn()
 
@@ -47,10 +47,10 @@ func TestLoginAtAProviderThatOthersWrote(t *testing.T) {
 	login = d.background("device", "rungraph login --device")
 	d.holds("device", "\n")
 	words := strings.Fields(d.read("device"))
-	form := page(browser.Get(words[1]))
+	form := page(browser.Get(words[1])) //nolint:bodyclose // page does
 	for _, confirm := range []string{"", "yes"} {
 		xsrf := regexp.MustCompile(`name="xsrf" value="([^"]+)"`).FindStringSubmatch(form)[1]
-		form = page(browser.PostForm(words[1], url.Values{"xsrf": {xsrf}, "user_code": {words[4]}, "confirm": {confirm}}))
+		form = page(browser.PostForm(words[1], url.Values{"xsrf": {xsrf}, "user_code": {words[4]}, "confirm": {confirm}})) //nolint:bodyclose // page does
 	}
 	d.ends(login, 0)
 	signedIn()
