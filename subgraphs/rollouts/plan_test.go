@@ -91,5 +91,10 @@ func TestUndoingACompletedRollout(t *testing.T) {
 	undo.read(`kind targetReleaseId previousTarget { releaseId } undoes { id } waves { instanceIds }`).Want("r", fmt.Sprintf(`{"kind": "ROLLBACK",
 		"targetReleaseId": %q, "previousTarget": {"releaseId": %q}, "undoes": {"id": %q}, "waves": [{"instanceIds": ["b", "c"]}, {"instanceIds": ["a"]}]}`,
 		release1, release2, second.id))
+	second.read(`undoneBy { id }`).Want("r.undoneBy.id", fmt.Sprintf("%q", undo.id))
+	second.try("Undo").Refused("CONFLICT", "id")
+	undo.do("Reject")
+	second.read(`undoneBy { id }`).Want("r.undoneBy", "null")
+	second.try("Undo").OK()
 	f.plan(vars{"kind": "ROLLBACK"}).read(`undoesId`).Want("r.undoesId", fmt.Sprintf("%q", second.id))
 }

@@ -37,6 +37,8 @@ func raceGateways(b *testing.B, r *rig.Rig, origins []gateway.Subgraph, query st
 	files := writeGraph(b, r, can(b, origins, &fetches))
 	ours := r.Start("gateway", "--no-auth", "--supergraph", files.supergraph)
 	contenders := append([]contender{{"rungraph gateway", ours.URL + "/graphql", []int{ours.PID()}}}, startPeers(b, files)...)
+	first := bothReleases(b)[1].Start("gateway", "--no-auth", "--supergraph", files.supergraph)
+	contenders = append(contenders, contender{"the first release", first.URL + "/graphql", []int{first.PID()}})
 	race(b, newRequest(r.Token("acme", "reader", "viewer"), query, nil), contenders, &fetches)
 }
 

@@ -1,4 +1,3 @@
-import { useAnyRun } from "./unknown";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useRef } from "react";
 import { graphql } from "../api/graphql";
@@ -14,6 +13,7 @@ import { Panel } from "../ui/panel";
 import { pageOf } from "../ui/refs";
 import { Status } from "../ui/state";
 import { Copyable, Stacked } from "../ui/text";
+import { useAnyRun } from "./unknown";
 
 const Query = graphql(`
   query FirstSteps {

@@ -113,7 +113,8 @@ export interface Match {
 }
 
 type Found = Partial<
-  ResultOf<typeof Runs> & ResultOf<typeof ByDigits> &
+  ResultOf<typeof Runs> &
+    ResultOf<typeof ByDigits> &
     ResultOf<typeof ByBuild> &
     ResultOf<typeof ByGuid> &
     ResultOf<typeof ByChange> &

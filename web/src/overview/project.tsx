@@ -15,10 +15,10 @@ import { History, HistoryPage } from "../ui/history";
 import { Page } from "../ui/page";
 import { Empty, Loaded, Panel } from "../ui/panel";
 import { NoRows } from "../ui/retention";
-import { Unknown } from "./unknown";
 import { byId, PagedTable, without } from "../ui/table";
 import { Facts } from "../ui/text";
 import { hasRows } from "./lookup";
+import { Unknown } from "./unknown";
 
 const Query = graphql(
   `query Project($id: ID!, $queue: String, $held: String, $calls: String, $proposals: String, $history: String) {
@@ -64,7 +64,9 @@ export default function ProjectPage() {
   );
   return (
     <Page title={id} summary="Project" actions={runs} asked={[answer, report]}>
-      {answer.data && !answer.error && !quota && !hasRows(answer.data.project) && <Unknown noun="project" runs={{ projectId: id }} />}
+      {answer.data && !answer.error && !quota && !hasRows(answer.data.project) && (
+        <Unknown noun="project" runs={{ projectId: id }} />
+      )}
       <Panel title="Quota" tools={quotaTools} padded>
         <Loaded part={usage}>{(used) => <Limits quota={quota} used={used} />}</Loaded>
       </Panel>

@@ -10,9 +10,9 @@ import { useAddress } from "../ui/address";
 import { Page } from "../ui/page";
 import { Empty, Panel } from "../ui/panel";
 import { NoRows } from "../ui/retention";
-import { Unknown } from "./unknown";
 import { byId, type Column, PagedTable, without } from "../ui/table";
 import { hasRows } from "./lookup";
+import { Unknown } from "./unknown";
 
 const Query = graphql(
   `query Release($id: ID!, $proposals: String, $rollouts: String, $tools: String) {
@@ -41,7 +41,9 @@ export default function ReleasePage() {
   const answer = useRead(Query, { id, proposals, rollouts, tools });
   return (
     <Page title={id} summary="A release of an agent or of tools, with its blast radius." asked={[answer]}>
-      {answer.data && !answer.error && !hasRows(answer.data.assetRelease) && <Unknown noun="release" runs={{ agentReleaseId: id }} />}
+      {answer.data && !answer.error && !hasRows(answer.data.assetRelease) && (
+        <Unknown noun="release" runs={{ agentReleaseId: id }} />
+      )}
       <Panel title="Where it is going">
         <PagedTable
           part={part(answer, "assetRelease", "rollouts")}

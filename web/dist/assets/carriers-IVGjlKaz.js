@@ -1,3 +1,0 @@
-import{An as e,E as t,O as n,bn as r,cr as i,er as a,ir as o,k as s,p as c,v as l,wn as u}from"./dashboard-ACEpno6u.js";import{a as d}from"./preload-helper-BIIfyhQC.js";var f=d(),p=i(`query Carriers($filter: RolloutFilter, $after: String) {
-    rollouts(filter: $filter, first: 10, after: $after) { ...RolloutPage }
-  }`,[c]);function m(i){let c=a(p,{filter:i,after:e().params.carriers});return f.jsx(u,{title:`Rollouts that carry its work`,children:f.jsx(t,{part:o(c,`rollouts`),cursor:`carriers`,columns:s(l,`Planned by`,`Took`),keyOf:n,empty:f.jsx(r,{title:`No rollout carries a change that it helped to make`})})})}export{m as t};

@@ -1,1 +1,0 @@
-import{$ as e,E as t,bn as n,et as r,wn as i}from"./dashboard-ACEpno6u.js";import{a}from"./preload-helper-BIIfyhQC.js";var o=a();function s({part:a}){return o.jsx(i,{title:`Queue`,note:`Oldest first`,children:o.jsx(t,{part:a,cursor:`queue`,columns:e,keyOf:r,empty:o.jsx(n,{icon:`good`,title:`Nothing is waiting`})})})}export{s as t};

@@ -1,5 +1,0 @@
-import{An as e,Mn as t,Nn as n,Rn as r,bn as i,cr as a,er as o}from"./dashboard-ACEpno6u.js";import{a as s}from"./preload-helper-BIIfyhQC.js";var c=s(),l=a(`
-  query Retention {
-    retention { leaseDays placementDays invocationYears proposalYears pipelineRunYears webhookDeliveryDays }
-  }
-`);function u(e){let{data:i}=o(l,{},{pause:!e,follows:!1,everyMs:r}),a=e&&i?.retention?.[e];if(!a)return null;let[s,c]=e.endsWith(`Years`)?[`year`,365*n]:[`day`,n];return{text:t(a,s),covers:e=>e>Date.now()-a*c}}function d({period:e}){let t=u(e);return t&&`They are kept for ${t.text}.`}function f({noun:t,period:n,children:r}){let{params:a,during:o}=e(),s=u(n);return s&&o?.to&&!s.covers(Date.parse(o.to))?c.jsxs(i,{icon:`archive`,title:`Older than retention`,children:[`There may have been `,t,` on that day, but they are kept for `,s.text,`.`]}):Object.keys(a).length>0?c.jsxs(i,{icon:`search`,title:`No ${t} match`,children:[`Try fewer filters. `,c.jsx(d,{period:n})]}):c.jsxs(i,{title:`No ${t}`,children:[r,` `,c.jsx(d,{period:n})]})}export{f as n,u as r,d as t};

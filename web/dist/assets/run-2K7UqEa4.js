@@ -1,9 +1,0 @@
-import{Hn as e,In as t,Jt as n,Rt as r,Xn as i,_n as a,ar as o,cr as s,fn as c,gn as l,mn as u,qt as d,sr as f}from"./dashboard-ACEpno6u.js";import{a as p}from"./preload-helper-BIIfyhQC.js";var m=p(),h={label:`Runs`,to:`/runs`},g={title:`Runs`,summary:`Each piece of agent work, from its lease to its rollout.`,tabs:[h,{label:`Scorecards and cost`,to:`/scorecards`}]},_=[`ACTIVE`,`SUCCEEDED`,`FAILED`,`STOPPED`,`LOST`,`OBSERVED`],v=s(`fragment RunRow on Run {
-    id title state startedAt budgetUsd
-    project { id }
-    agentRelease { id }
-    cost { totalUsd unpricedSeconds }
-    availableActions { ...Available }
-  }`,[o]),y=s(`mutation RunStop($id: ID!, $reason: String) { result: runStop(id: $id, reason: $reason) { userErrors { ...Refusal } } }`,[f]),b=s(`mutation RunBudgetSet($id: ID!, $budgetUsd: Decimal, $reason: String) {
-    result: runBudgetSet(id: $id, budgetUsd: $budgetUsd, reason: $reason) { userErrors { ...Refusal } }
-  }`,[f]);function x({id:e,title:t,budgetUsd:a,availableActions:o}){return{commands:[n(e,y,{label:`Stop`,effect:`Its leases are revoked, what it waits for is cancelled, and it gets no more. That cannot be undone.`,done:`Run stopped`,emphasis:`danger`}),d(b,({form:t,reason:n})=>({id:e,reason:n,budgetUsd:t.optional(`budgetUsd`)}),{label:`Set budget`,effect:`The run is stopped once it has cost this much, which may be at once.`,done:`Budget set`,fields:m.jsx(r,{name:`budgetUsd`,label:`Budget in US dollars`,placeholder:`None`,defaultValue:a??``})})],available:o,subject:t??`Run ${i(e)}`}}function S({of:e,pill:t}){return e===`ACTIVE`?m.jsx(a,{tone:`busy`,pill:t,children:`Active`}):e&&m.jsx(l,{of:e,pill:t})}function C({usd:n,unpriced:r}){return n===void 0?m.jsx(c,{}):m.jsx(u,{below:Number(r)>0&&`and ${t(Number(r)*1e3)} unpriced`,children:e(n)})}export{_ as a,x as i,v as n,h as o,S as r,g as s,C as t};
