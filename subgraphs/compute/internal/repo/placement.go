@@ -58,7 +58,7 @@ func (r Repo) Place(ctx context.Context, in *domain.PlacementInput) (*domain.Pla
 			decision := r.Policy.Decide(fleet, &in.PlacementRequirements, tx.Now())
 			if pool := decision.ChosenPool; pool != nil {
 				if _, evicted := fleet.Caches[pool.ID].Use(pool, in.Model, in.VRAMGB, tx.Now()); len(evicted) > 0 {
-					tx.Record(PoolSubject(pool.ID), command.Change{Detail: withEvictions("placed "+in.Model, evicted)})
+					tx.Record(PoolSubject(pool.ID), command.Change{Step: "evict", Detail: withEvictions("placed "+in.Model, evicted)})
 				}
 				if _, err := serve(ctx, tx, pool, fleet.Caches[pool.ID], decision.Cache); err != nil {
 					return nil, "", err
