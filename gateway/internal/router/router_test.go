@@ -23,7 +23,7 @@ func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ query, name, want string }{
 		{`{ count`, "", "Expected Name, found <EOF> [GRAPHQL_PARSE_FAILED]"},
 		{`{ weight }`, "", `Cannot query field "weight" on type "Query". [GRAPHQL_VALIDATION_FAILED]`},
-		{`{ ... @defer { count } }`, "", `Unknown directive "@defer". [GRAPHQL_VALIDATION_FAILED]`},
+		{`{ ... @live { count } }`, "", `Unknown directive "@live". [GRAPHQL_VALIDATION_FAILED]`},
 		{``, "", "the document has no operation [GRAPHQL_VALIDATION_FAILED]"},
 		{`query A { count } query B { count }`, "", "the document has several operations, so the request needs an operationName [BAD_REQUEST]"},
 		{`query A { count }`, "B", `the document has no operation named "B" [BAD_REQUEST]`},
