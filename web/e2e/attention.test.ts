@@ -37,9 +37,9 @@ test("every state that waits for a person reaches an open Home, and rungraph lis
   await t.send(`invocationComplete(id: "${unsure}", input: {outcome: INDETERMINATE})`);
   await t.send('mcpToolsReport(input: {mcpServerId: "web", tools: [{name: "get", inputSchema: {type: "object"}}]})');
   const commit = "2".repeat(40);
-  await t.send(
-    `proposalPullRequestReport(id: "${await t.propose("fix")}", input: {number: 7, title: "Fix", headCommit: "${commit}"})`,
-  );
+  const proposal = await t.propose("fix");
+  await t.send(`proposalCommitsReport(id: "${proposal}", input: {commits: [{commit: "${commit}"}]})`);
+  await t.send(`proposalPullRequestReport(id: "${proposal}", input: {number: 7, title: "Fix"})`);
   await t.send(
     `pipelineRunReport(input: {projectId: "shop", system: GITHUB, repository: "acme/checkout", externalRunId: "2", definitionRef: "ci", commit: "${commit}", state: FAILED})`,
   );
@@ -57,7 +57,9 @@ test("every state that waits for a person reaches an open Home, and rungraph lis
     "Long waits for a lease": ["of-shop"],
     "Failing checks": ["Fix"],
   };
-  const listed = JSON.parse(data.run("list", "attention", "--json", "--url", server.url, "--token", t.token));
+  const listed = JSON.parse(
+    data.runWith({ RUNGRAPH_TOKEN: t.token }, "list", "attention", "--json", "--url", server.url),
+  );
   for (const [title, names] of Object.entries(waiting)) {
     const links = page.getByRole("region", { name: title }).locator(".stacked a");
     await expect.poll(async () => (await links.allInnerTexts()).sort(), { message: title }).toEqual(names);

@@ -53,7 +53,12 @@ export class Installation {
   readonly #data = mkdtempSync(join(inject("scratch"), "data-"));
 
   run(...args: string[]): string {
-    return execFileSync(inject("programs").rungraph, [...args, "--data", this.#data], { env, encoding: "utf8" }).trim();
+    return this.runWith({}, ...args);
+  }
+
+  runWith(variables: Record<string, string>, ...args: string[]): string {
+    const options = { env: { ...env, ...variables }, encoding: "utf8" } as const;
+    return execFileSync(inject("programs").rungraph, [...args, "--data", this.#data], options).trim();
   }
 
   /** Starts a server on a free port, or on the one that `at` had. */
