@@ -83,5 +83,7 @@ test("the five alone say that the runs service is not running", async () => {
   await visit(page, "/");
   await page.getByRole("region", { name: "Rollouts in trouble" }).waitFor();
   expect(await page.locator("main").innerText()).not.toMatch(/Not up to date|unavailable/);
-  expect(data.run("list", "attention", "--url", gateway.url, "--token", token)).toContain("rollout halted");
+  expect(data.runWith({ RUNGRAPH_TOKEN: token }, "list", "attention", "--url", gateway.url)).toContain(
+    "rollout halted",
+  );
 });

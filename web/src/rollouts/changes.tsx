@@ -133,8 +133,11 @@ function ChangeTable({ changes }: { changes: Change[] }) {
 
 /** What a rollout carries. Once there is evidence it is read from that, which outlasts the proposals. */
 export function Changes({ id, ended }: { id: string; ended: boolean }) {
-  const signed = useRead(Signed, { id }, { pause: !ended });
+  // Evidence is signed a moment after the end, with no entry in a feed.
+  const [awaited, setAwaited] = useState(true);
+  const signed = useRead(Signed, { id }, { pause: !ended, everyMs: ended && awaited ? 2000 : undefined });
   const envelope = signed.data?.rollout?.evidence?.envelope;
+  if (awaited !== !envelope) setAwaited(!envelope);
   const pause = ended && (part(signed).loading || Boolean(envelope));
   const carried = useRead(Carried, { id }, { pause });
   if (!envelope) {

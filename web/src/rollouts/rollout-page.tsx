@@ -106,7 +106,7 @@ export default function RolloutPage() {
             {(guards) => <Guards of={guards} waves={rollout.waves ?? []} />}
           </Loaded>
         </Panel>
-        <Changes id={rollout.id} ended={rollout.completedAt !== null} />
+        <Changes id={rollout.id} ended={rollout.startedAt !== null && rollout.completedAt !== null} />
         <History part={part(answer, "rollout", "history")} />
       </Split>
     </Page>

@@ -1,3 +1,0 @@
-import{E as e,O as t,Tn as n,ar as r,jn as i,k as a,lr as o,p as s,tr as c,v as l,xn as u}from"./dashboard-CB6nKWFR.js";import{a as d}from"./preload-helper-BIIfyhQC.js";var f=d(),p=o(`query Carriers($filter: RolloutFilter, $after: String) {
-    rollouts(filter: $filter, first: 10, after: $after) { ...RolloutPage }
-  }`,[s]);function m(o){let s=c(p,{filter:o,after:i().params.carriers});return f.jsx(n,{title:`Rollouts that carry its work`,children:f.jsx(e,{part:r(s,`rollouts`),cursor:`carriers`,columns:a(l,`Planned by`,`Took`),keyOf:t,empty:f.jsx(u,{title:`No rollout carries a change that it helped to make`})})})}export{m as t};

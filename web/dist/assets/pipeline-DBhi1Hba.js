@@ -1,0 +1,10 @@
+import{$t as e,A as t,Xn as n,_n as r,an as i,bn as a,er as o,hn as s,j as c,ln as l,lr as u,mn as d,on as f,pn as p,sn as m,sr as h,un as g,vn as _}from"./dashboard-B15uvjgM.js";import{a as v}from"./preload-helper-BIIfyhQC.js";var y=v(),b=u(`
+  fragment PipelineDetail on PipelineRun {
+    id definitionRef externalRunRef repository branch commit url state startedAt completedAt
+    stages { key name state startedAt completedAt url }
+    results { kind passed }
+  }
+`),x=u(`fragment PipelinePage on PipelineRunConnection {
+    nodes { id definitionRef commit state startedAt completedAt results { kind passed } proposal { ...ProposalChip } }
+    pageInfo { ...More }
+  }`,[t,h]);function S({definitionRef:e}){return e.replace(/^\.github\/workflows\//,``)}var C=[{header:`Pipeline`,cell:t=>y.jsx(s,{below:y.jsx(`code`,{children:n(t.commit)}),children:y.jsx(e,{kind:`pipelineRun`,id:t.id,children:S(t)||void 0})})},{header:`State`,cell:({state:e})=>y.jsx(r,{of:e})},{header:`Results`,cell:({results:e})=>y.jsx(w,{of:e})},{header:`Proposal`,cell:({proposal:e})=>y.jsx(c,{of:e?[{...e,mergedCommit:null}]:[]})},{header:`Started`,kind:`figure`,cell:({startedAt:e})=>y.jsx(i,{at:e})},{header:`Took`,kind:`figure`,cell:({startedAt:e,completedAt:t})=>y.jsx(f,{from:e,to:t})}];function w({of:e}){if(!e?.length)return y.jsx(p,{});let t=e.filter(({passed:e})=>!e).map(({kind:e})=>o(e));return t.length>0?y.jsxs(_,{tone:`bad`,children:[t.join(`, `),` failed`]}):`${e.length} passed`}function T({pipeline:e}){let t=e.stages?.filter(({state:e})=>a(e)===`bad`)??[];return y.jsx(g,{of:{Results:y.jsx(w,{of:e.results}),"Failed stages":t.map(({name:e})=>e).join(`, `)||null,"At the provider":y.jsx(d,{to:e.url,children:e.externalRunRef}),Definition:y.jsx(`code`,{children:e.definitionRef}),Repository:e.repository,Branch:e.branch&&y.jsx(`code`,{children:e.branch}),Commit:e.commit?y.jsx(l,{text:e.commit,shown:n(e.commit)}):null,Started:y.jsx(m,{at:e.startedAt}),Ended:e.completedAt&&y.jsx(m,{at:e.completedAt}),Id:y.jsx(l,{text:e.id})}})}export{S as a,C as i,T as n,x as r,b as t};

@@ -1,0 +1,1 @@
+import{$ as e,E as t,Tn as n,et as r,xn as i}from"./dashboard-B15uvjgM.js";import{a}from"./preload-helper-BIIfyhQC.js";var o=a();function s({part:a}){return o.jsx(n,{title:`Queue`,note:`Oldest first`,children:o.jsx(t,{part:a,cursor:`queue`,columns:e,keyOf:r,empty:o.jsx(i,{icon:`good`,title:`Nothing is waiting`})})})}export{s as t};

@@ -1,0 +1,10 @@
+import{E as e,F as t,O as n,R as r,Tn as i,ar as a,d as o,f as s,gr as c,gt as l,jn as u,k as d,lr as f,lt as p,mt as m,nt as h,p as g,rn as _,sr as v,tr as y,v as b,xn as x}from"./dashboard-B15uvjgM.js";import{t as S}from"./carriers-D2QHY-rV.js";import{n as C}from"./retention-RdzAN70W.js";import{s as w}from"./lookup-kTTEXUxv.js";import{a as T}from"./preload-helper-BIIfyhQC.js";var E=T(),D=f(`query Release($id: ID!, $proposals: String, $rollouts: String, $tools: String) {
+    assetRelease(id: $id) {
+      authoredProposals(first: 15, after: $proposals) {
+        nodes { ...ProposalRow rollouts(first: 5) { nodes { ...RolloutChip } } }
+        pageInfo { ...More }
+      }
+      rollouts(first: 10, after: $rollouts) { ...RolloutPage }
+      tools(first: 15, after: $tools) { ...ToolPage }
+    }
+  }`,[t,o,v,g,p]),O=[...d(r,`Updated`),{header:`Shipped`,cell:({rollouts:e})=>E.jsx(s,{of:e?.nodes})}];function k(){let{id:t}=c({from:`/releases/$id`}),{proposals:r,rollouts:o,tools:s}=u().params,d=y(D,{id:t,proposals:r,rollouts:o,tools:s});return E.jsxs(_,{title:t,summary:`A release of an agent or of tools, with its blast radius.`,asked:[d],children:[d.data&&!d.error&&!w(d.data.assetRelease)&&E.jsx(h,{noun:`release`,runs:{agentReleaseId:t}}),E.jsx(i,{title:`Where it is going`,children:E.jsx(e,{part:a(d,`assetRelease`,`rollouts`),cursor:`rollouts`,columns:b,keyOf:n,empty:E.jsx(x,{title:`No rollout ships it`})})}),E.jsx(S,{madeByRelease:t}),E.jsx(i,{title:`What it wrote`,children:E.jsx(e,{part:a(d,`assetRelease`,`authoredProposals`),cursor:`proposals`,columns:O,keyOf:n,empty:E.jsx(C,{noun:`proposals`,period:`proposalYears`})})}),E.jsx(i,{title:`Its tools`,children:E.jsx(e,{part:a(d,`assetRelease`,`tools`),cursor:`tools`,columns:m,keyOf:l,empty:E.jsx(x,{title:`No tool came with it`})})})]})}export{k as default};

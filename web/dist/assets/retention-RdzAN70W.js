@@ -1,0 +1,5 @@
+import{Nn as e,Pn as t,jn as n,lr as r,tr as i,xn as a,zn as o}from"./dashboard-B15uvjgM.js";import{a as s}from"./preload-helper-BIIfyhQC.js";var c=s(),l=r(`
+  query Retention {
+    retention { leaseDays placementDays invocationYears proposalYears pipelineRunYears webhookDeliveryDays }
+  }
+`);function u(n){let{data:r}=i(l,{},{pause:!n,follows:!1,everyMs:o}),a=n&&r?.retention?.[n];if(!a)return null;let[s,c]=n.endsWith(`Years`)?[`year`,365*t]:[`day`,t];return{text:e(a,s),covers:e=>e>Date.now()-a*c}}function d({period:e}){let t=u(e);return t&&`They are kept for ${t.text}.`}function f({noun:e,period:t,children:r}){let{params:i,during:o}=n(),s=u(t);return s&&o?.to&&!s.covers(Date.parse(o.to))?c.jsxs(a,{icon:`archive`,title:`Older than retention`,children:[`There may have been `,e,` on that day, but they are kept for `,s.text,`.`]}):Object.keys(i).length>0?c.jsxs(a,{icon:`search`,title:`No ${e} match`,children:[`Try fewer filters. `,c.jsx(d,{period:t})]}):c.jsxs(a,{title:`No ${e}`,children:[r,` `,c.jsx(d,{period:t})]})}export{f as n,u as r,d as t};

@@ -1,0 +1,9 @@
+import{Jt as e,Ln as t,Un as n,Yt as r,Zn as i,_n as a,cr as o,hn as s,lr as c,or as l,pn as u,vn as d,zt as f}from"./dashboard-B15uvjgM.js";import{a as p}from"./preload-helper-BIIfyhQC.js";var m=p(),h={label:`Runs`,to:`/runs`},g={title:`Runs`,summary:`Each piece of agent work, from its lease to its rollout.`,tabs:[h,{label:`Scorecards and cost`,to:`/scorecards`}]},_=[`ACTIVE`,`SUCCEEDED`,`FAILED`,`STOPPED`,`LOST`,`OBSERVED`],v=c(`fragment RunRow on Run {
+    id title state startedAt budgetUsd
+    project { id }
+    agentRelease { id }
+    cost { totalUsd unpricedSeconds }
+    availableActions { ...Available }
+  }`,[l]),y=c(`mutation RunStop($id: ID!, $reason: String) { result: runStop(id: $id, reason: $reason) { userErrors { ...Refusal } } }`,[o]),b=c(`mutation RunBudgetSet($id: ID!, $budgetUsd: Decimal, $reason: String) {
+    result: runBudgetSet(id: $id, budgetUsd: $budgetUsd, reason: $reason) { userErrors { ...Refusal } }
+  }`,[o]);function x({id:t,title:n,budgetUsd:a,availableActions:o}){return{commands:[r(t,y,{label:`Stop`,effect:`Its leases are revoked, what it waits for is cancelled, and it gets no more. That cannot be undone.`,done:`Run stopped`,emphasis:`danger`}),e(b,({form:e,reason:n})=>({id:t,reason:n,budgetUsd:e.optional(`budgetUsd`)}),{label:`Set budget`,effect:`The run is stopped once it has cost this much, which may be at once.`,done:`Budget set`,fields:m.jsx(f,{name:`budgetUsd`,label:`Budget in US dollars`,placeholder:`None`,defaultValue:a??``})})],available:o,subject:n??`Run ${i(t)}`}}function S({of:e,pill:t}){return e===`ACTIVE`?m.jsx(d,{tone:`busy`,pill:t,children:`Active`}):e&&m.jsx(a,{of:e,pill:t})}function C({usd:e,unpriced:r}){return e===void 0?m.jsx(u,{}):m.jsx(s,{below:Number(r)>0&&`and ${t(Number(r)*1e3)} unpriced`,children:n(e)})}export{_ as a,x as i,v as n,h as o,S as r,g as s,C as t};

@@ -1,0 +1,10 @@
+import{$t as e,E as t,O as n,On as r,Zn as i,_n as a,an as o,ar as s,d as c,f as l,hn as u,jn as d,lr as f,pn as p,rn as m,sr as h,tr as g}from"./dashboard-B15uvjgM.js";import{i as _,n as v,r as y,t as b}from"./filters-B0Fbfu-b.js";import{n as x}from"./retention-RdzAN70W.js";import{a as S,n as C,r as w,s as T,t as E}from"./run-D3V71kvk.js";import{a as D}from"./preload-helper-BIIfyhQC.js";var O=D(),k=f(`query Runs($filter: RunFilter, $after: String) {
+    runs(filter: $filter, first: 50, after: $after) {
+      nodes {
+        ...RunRow
+        proposals(first: 1) { nodes { id title state } }
+        rollouts(first: 2) { nodes { ...RolloutChip } }
+      }
+      pageInfo { ...More }
+    }
+  }`,[C,c,h]),A=[{header:`Run`,kind:`prose`,cell:({id:t,title:n,proposals:r})=>{let a=n??r?.nodes[0]?.title;return O.jsx(u,{below:a&&O.jsx(`code`,{children:i(t)}),children:O.jsx(e,{kind:`run`,id:t,children:a})})}},{header:`State`,cell:({state:e})=>O.jsx(w,{of:e})},{header:`Project`,cell:({project:t,agentRelease:n})=>O.jsx(u,{below:n?.id,children:O.jsx(e,{kind:`project`,id:t?.id})})},{header:`Change`,cell:({proposals:e})=>e?.nodes[0]?O.jsx(a,{of:e.nodes[0].state}):O.jsx(p,{})},{header:`Rollout`,cell:({rollouts:e})=>O.jsx(l,{of:e?.nodes})},{header:`Cost`,kind:`figure`,cell:({cost:e})=>O.jsx(E,{usd:e?.totalUsd,unpriced:e?.unpricedSeconds})},{header:`Began`,kind:`figure`,cell:({startedAt:e})=>O.jsx(o,{at:e})}];function j(){let{params:e,during:i}=d(),{project:a,release:o,id:c,after:l}=e,u={states:r(e.state,S),projectId:a,agentReleaseId:o,idMatch:c,during:i},f=g(k,{filter:u,after:l}),p=O.jsxs(x,{noun:`runs`,children:[`Start one with `,O.jsx(`code`,{children:`rungraph run`}),`. A run is also listed once any service hears of it.`]});return O.jsxs(m,{...T,asked:[f],children:[O.jsxs(y,{children:[O.jsx(b,{name:`state`,label:`State`,of:S}),O.jsx(v,{}),O.jsx(_,{name:`project`,label:`Project`}),O.jsx(_,{name:`release`,label:`Agent release`}),O.jsx(_,{name:`id`,label:`Part of an id`})]}),O.jsx(`div`,{className:`panel`,children:O.jsx(t,{part:s(f,`runs`),columns:A,keyOf:n,empty:p})})]})}export{j as default};
