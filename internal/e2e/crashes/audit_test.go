@@ -90,6 +90,8 @@ func (w *workload) finish() {
 	w.checkGrants()
 	w.checkDeliveries()
 	w.checkFollowers()
+	w.checkRuns()
+	w.checkNotifications()
 }
 
 // checkCommands finds each acknowledged command once, and nothing else that a caller did.

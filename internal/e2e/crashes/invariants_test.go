@@ -16,6 +16,7 @@ const (
 	invocationStates = "AWAITING_APPROVAL AUTHORIZED RUNNING SUCCEEDED FAILED DENIED CANCELLED INDETERMINATE"
 	proposalStates   = "DRAFT OPEN APPROVED CHANGES_REQUESTED MERGED CLOSED"
 	rolloutStates    = "AWAITING_APPROVAL APPROVED RUNNING PAUSED HALTED COMPLETED ABORTED ROLLING_BACK ROLLED_BACK REJECTED"
+	runStates        = "OBSERVED ACTIVE SUCCEEDED FAILED STOPPED LOST"
 )
 
 var invariants = map[string][]invariant{
@@ -84,6 +85,19 @@ var invariants = map[string][]invariant{
 			`SELECT RolloutId, WaveIndex, count(*) FROM RolloutInstances WHERE Status = 2 GROUP BY RolloutId, WaveIndex`),
 		keyed(rollout, "Rollouts", "RolloutId"),
 		recorded(rollout, "Rollouts", "RolloutId", "State", rolloutStates),
+	},
+	"runs": {
+		same("a started run is stored with its idempotency key", `SELECT `+subject(run, "RunId")+` FROM Runs WHERE StartedBy IS NOT NULL`, `SELECT Subject FROM RunsIdempotencyKeys`),
+		same("a run that has ended refuses its token", `SELECT RunId FROM Runs WHERE State > 2`, `SELECT RunId FROM RunsEndedRuns`),
+		same("a report of usage is in the history", `SELECT IdempotencyKey FROM RunUsages`, `SELECT Reason FROM RunsHistory WHERE Action = 'runUsageReport'`),
+		{"a part has its run", `SELECT RunId FROM RunParts EXCEPT SELECT RunId FROM Runs`},
+		recorded(run, "Runs", "RunId", "State", runStates),
+	},
+	"notifications": {
+		same("a channel is there until its history has it deleted", `SELECT `+subject(channel, "ChannelId")+` FROM NotificationChannels`,
+			`SELECT Subject FROM NotificationsHistory GROUP BY Subject HAVING count(CASE WHEN Action = 'notificationChannelDelete' THEN 1 END) = 0`),
+		same("a channel is due while it has something to send",
+			`SELECT ChannelId FROM NotificationChannels WHERE DueAt IS NOT NULL`, `SELECT ChannelId FROM NotificationDeliveries WHERE DueAt IS NOT NULL`),
 	},
 }
 

@@ -21,6 +21,7 @@ var stories = []struct {
 }{
 	{"leases", (*caller).leases}, {"placement", (*caller).placement}, {"call", (*caller).toolCall},
 	{"proposal", (*caller).proposal}, {"build", (*caller).build}, {"rollout", (*caller).rollout},
+	{"run", (*caller).run}, {"channel", (*caller).channel},
 }
 
 var (
@@ -29,6 +30,8 @@ var (
 	invocation = noun{"tools", "invocation", "invocation { id }"}
 	proposal   = noun{"pipelines", "proposal", "proposal { id }"}
 	rollout    = noun{"rollouts", "rollout", "rollout { id }"}
+	run        = noun{"runs", "run", "run { id }"}
+	channel    = noun{"notifications", "channel", "channel { id }"}
 )
 
 const (
@@ -39,7 +42,7 @@ const (
 
 // furnish creates what the stories need.
 func (w *workload) furnish() {
-	r := w.admin.Do(`mutation($quota: Int, $vram: Int!) {
+	r := w.admin.Do(`mutation($quota: Int, $vram: Int!, $url: String) {
 		workerPoolUpsert(input: {id: "default", kind: AGENT, securityBoundary: "Tenant", region: "eu", nodeProfile: "large",
 			nodeCpu: 8, nodeMemoryGb: 64, minSize: 1, maxSize: 1, currentSize: 1}) { `+userErrors+` }
 		quotaSet(input: {concurrentRuns: $quota}) { `+userErrors+` }
@@ -47,8 +50,9 @@ func (w *workload) furnish() {
 			cpuCores: 8, ramGb: 64, pricePerHourUsd: 2, coldStartSeconds: 30, endpointRef: "gpu"}) { `+userErrors+` }
 		toolRegister(input: {toolId: "drop", version: "1", releaseId: "drop@1", kind: CLI, sideEffectClass: DESTRUCTIVE,
 			inputSchema: {type: "object"}, policy: {sandboxKind: CONTAINER}}) { `+userErrors+` }
+		notificationChannelCreate(input: {name: "stops", kind: WEBHOOK, url: $url, topics: [RUN_STOPPED]}) { `+userErrors+` }
 		hook: webhookEndpointCreate(input: {projectId: "p", system: GITHUB}) { endpoint { path } secret `+userErrors+` } }`,
-		vars{"quota": quota, "vram": vramGb}).OK()
+		vars{"quota": quota, "vram": vramGb, "url": w.receiver.URL}).OK()
 	w.hook = hook{w.server.URL + r.Text("hook.endpoint.path"), r.Text("hook.secret")}
 }
 
@@ -97,9 +101,9 @@ func (c *caller) toolCall() {
 
 // proposal makes one, whose pull request, commit and pipeline run arrive by webhook, and merges it.
 func (c *caller) proposal() {
-	branch, commit, run := c.key(), c.commit(), uuid.NewString()
+	branch, commit, author := c.key(), c.commit(), uuid.NewString()
 	id := c.create(proposal, "proposalCreate", "ProposalInput", vars{
-		"projectId": "p", "runId": run, "attemptId": run, "agentReleaseId": "agent@1", "changeSetRef": "c",
+		"projectId": "p", "runId": author, "attemptId": author, "agentReleaseId": "agent@1", "changeSetRef": "c",
 		"system": "GITHUB", "repository": "acme/app", "branch": branch,
 	}).Text("m.it.id")
 	now := time.Now().UTC()
@@ -109,6 +113,7 @@ func (c *caller) proposal() {
 	}})
 	c.deliverRun(branch, commit)
 	c.change(c.admin, proposal, id, "proposalMerge", fmt.Sprintf(`mergedCommit: %q, reason: $key`, c.commit()))
+	c.runs.merged++
 }
 
 // build reports a pipeline run that has no proposal.

@@ -30,7 +30,7 @@ const (
 	retryPause = 20 * time.Millisecond
 )
 
-// workload keeps commands of all five services going, and notes what the server acknowledges.
+// workload keeps commands of every service going, and notes what the server acknowledges.
 // Its callers send a command again until it is acknowledged, and never after.
 type workload struct {
 	t               *testing.T
@@ -38,6 +38,7 @@ type workload struct {
 	server          *rig.Process
 	admin, approver rig.Client
 	hook            hook
+	receiver        *receiver
 
 	// gate is read-locked for each request, so that a test can hold them all back.
 	gate               sync.RWMutex
@@ -62,6 +63,7 @@ type caller struct {
 	grants                map[string]string
 	deliveries            map[string]attempts
 	followed              []*follower
+	runs                  ledger
 }
 
 // attempts is what it took to get one acknowledgement.
@@ -85,9 +87,9 @@ func newRig(t *testing.T) *rig.Rig {
 }
 
 func startWorkload(t *testing.T, installation *rig.Rig) *workload {
-	server := installation.Start("serve")
+	server := installation.Start("serve", "--config", installation.File("rungraph.yaml", "services: {notifications: {allow_networks: [127.0.0.1/32]}}"))
 	w := &workload{
-		t: t, installation: installation, server: server, answered: make(chan struct{}),
+		t: t, installation: installation, server: server, receiver: listen(t), answered: make(chan struct{}),
 		admin: server.Admin("acme"), approver: server.As("acme", "approver-1", "approver"),
 	}
 	w.furnish()
@@ -218,10 +220,11 @@ func (c *caller) create(n noun, mutation, inputType string, input vars) *gqltest
 // change runs a mutation on an object. Its other arguments must give $key as the reason.
 func (c *caller) change(as rig.Client, n noun, id, mutation, arguments string) {
 	key := c.key()
-	r, tried := c.mutate(as, fmt.Sprintf(`mutation($id: ID!, $key: String) { m: %s(id: $id, %s) { %s } }`,
+	r, tried := c.mutate(as, fmt.Sprintf(`mutation($id: ID!, $key: String!) { m: %s(id: $id, %s) { %s } }`,
 		mutation, arguments, userErrors), vars{"id": id, "key": key})
-	// A rollout refuses a repeated command, which tells the caller that the first one was applied.
-	if refusals := r.UserErrors(); n != rollout || tried.unknown == 0 || len(refusals) != 1 || refusals[0].Code != "WRONG_STATE" {
+	// A rollout and a deleted channel refuse a repeated command, which tells the caller that the first one was applied.
+	repeated := map[noun]string{rollout: "WRONG_STATE", channel: "NOT_FOUND"}[n]
+	if refusals := r.UserErrors(); tried.unknown == 0 || len(refusals) != 1 || refusals[0].Code != repeated {
 		r.OK()
 	}
 	c.receipts = append(c.receipts, receipt{tried, n.service, n.kind + "/" + id, mutation, key})

@@ -163,7 +163,7 @@ func (r *Repo) SetBudget(ctx context.Context, id string, usd *decimal.Decimal) (
 	}
 	return r.change(ctx, id, func(_ context.Context, s *session, run *domain.Record) error {
 		err := run.CanSetBudget()
-		if err == nil {
+		if err == nil && *cmp.Or(budget, new(domain.Usd)) != *cmp.Or(run.BudgetUsd, new(domain.Usd)) {
 			run.BudgetUsd = budget
 			s.record(run, command.Change{Detail: "a budget in USD of " + string(*cmp.Or(budget, new(domain.Usd("any size"))))})
 		}
