@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/Khan/genqlient/graphql"
 	"github.com/spf13/cobra"
@@ -46,7 +47,10 @@ func decide(verb, summary string, decisions ...decision) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := byKind[found.kind].send(ctx, c.api, found.id, reason); err != nil {
+		// It is not sent again unasked: a second resume could undo a halt that nobody has seen.
+		if err := byKind[found.kind].send(ctx, c.api, found.id, reason); api.IsOutage(err) {
+			return fmt.Errorf("%w; it may have been done, so look at `rungraph show %s` first", err, short(found.id))
+		} else if err != nil {
 			return err
 		}
 		c.out.Line("%s %s: %s", found.kind.noun, short(found.id), byKind[found.kind].done)
