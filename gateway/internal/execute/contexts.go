@@ -128,14 +128,7 @@ func (r *run) contextValue(out []byte, v *value, shape *plan.Shape) (_ []byte, o
 		}
 		return r.contextField(out, ancestor{*v, variant}, &variant.Outputs[0])
 	}
-	out = append(out, '[')
-	for i := v.start; i < v.end && obstacle == nil; i++ {
-		if i > v.start {
-			out = append(out, ',')
-		}
-		out, obstacle = r.contextValue(out, &r.values[i], shape)
-	}
-	return append(out, ']'), obstacle
+	return r.inputList(out, v, shape, (*run).contextValue)
 }
 
 // groupNamed returns the group that is answered under a name, or nil.

@@ -169,16 +169,20 @@ func (r *run) input(out []byte, v *value, shape *plan.Shape) (_ []byte, obstacle
 	case v.kind == null:
 		return append(out, "null"...), nil
 	case v.kind == list:
-		out = append(out, '[')
-		for i := v.start; i < v.end && obstacle == nil; i++ {
-			if i > v.start {
-				out = append(out, ',')
-			}
-			out, obstacle = r.input(out, &r.values[i], shape)
-		}
-		return append(out, ']'), obstacle
+		return r.inputList(out, v, shape, (*run).input)
 	}
 	return r.inputObject(out, *v, shape)
+}
+
+func (r *run) inputList(out []byte, v *value, shape *plan.Shape, member func(*run, []byte, *value, *plan.Shape) ([]byte, *value)) (_ []byte, obstacle *value) {
+	out = append(out, '[')
+	for i := v.start; i < v.end && obstacle == nil; i++ {
+		if i > v.start {
+			out = append(out, ',')
+		}
+		out, obstacle = member(r, out, &r.values[i], shape)
+	}
+	return append(out, ']'), obstacle
 }
 
 func (r *run) inputObject(out []byte, v value, shape *plan.Shape) (_ []byte, obstacle *value) {

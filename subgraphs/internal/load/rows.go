@@ -76,6 +76,15 @@ func One[T store.Row](ctx context.Context, key ...any) (*T, error) {
 	return First(ctx, q, parent)
 }
 
+// Field returns a field of the row that One would return, or the zero value if there is none.
+func Field[T store.Row, V any](ctx context.Context, field func(*T) V, key ...any) (value V, err error) {
+	row, err := One[T](ctx, key...)
+	if row != nil {
+		value = field(row)
+	}
+	return value, err
+}
+
 // Link is One for a nullable foreign key.
 func Link[T store.Row, K comparable](ctx context.Context, key *K) (*T, error) {
 	if key == nil {

@@ -86,32 +86,23 @@ func (lease) Pool(ctx context.Context, l *domain.CapacityLease) (*domain.WorkerP
 	return load.One[domain.WorkerPool](ctx, l.PoolID)
 }
 
-// fromTerms answers a field from the lease's terms, or with null if it has none.
-func fromTerms[V any](ctx context.Context, l *domain.CapacityLease, field func(*domain.LeaseTerms) V) (value V, err error) {
-	terms, err := load.One[domain.LeaseTerms](ctx, l.ID)
-	if terms != nil {
-		value = field(terms)
-	}
-	return value, err
-}
-
 func (lease) RequestedAt(ctx context.Context, l *domain.CapacityLease) (*time.Time, error) {
-	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *time.Time { return &t.RequestedAt })
+	return load.Field(ctx, func(t *domain.LeaseTerms) *time.Time { return &t.RequestedAt }, l.ID)
 }
 
 func (lease) RequestedBy(ctx context.Context, l *domain.CapacityLease) (*string, error) {
-	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *string { return &t.RequestedBy })
+	return load.Field(ctx, func(t *domain.LeaseTerms) *string { return &t.RequestedBy }, l.ID)
 }
 
 func (lease) FencingToken(ctx context.Context, l *domain.CapacityLease) (*int64, error) {
 	if l.State == domain.Pending { // it may have been granted since it was read
 		return nil, nil
 	}
-	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *int64 { return t.FencingToken })
+	return load.Field(ctx, func(t *domain.LeaseTerms) *int64 { return t.FencingToken }, l.ID)
 }
 
 func (lease) PricePerHourUsd(ctx context.Context, l *domain.CapacityLease) (*decimal.Decimal, error) {
-	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *decimal.Decimal { return t.PricePerHourUsd })
+	return load.Field(ctx, func(t *domain.LeaseTerms) *decimal.Decimal { return t.PricePerHourUsd }, l.ID)
 }
 
 func (lease) EndReason(ctx context.Context, l *domain.CapacityLease) (*string, error) {

@@ -13,23 +13,23 @@ import (
 )
 
 func (lease) Priority(ctx context.Context, l *domain.CapacityLease) (*int, error) {
-	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *int { return &t.Priority })
+	return load.Field(ctx, func(t *domain.LeaseTerms) *int { return &t.Priority }, l.ID)
 }
 
 func (lease) Preemptible(ctx context.Context, l *domain.CapacityLease) (*bool, error) {
-	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *bool { return &t.Preemptible })
+	return load.Field(ctx, func(t *domain.LeaseTerms) *bool { return &t.Preemptible }, l.ID)
 }
 
 func (lease) Borrowed(ctx context.Context, l *domain.CapacityLease) (*bool, error) {
-	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *bool { return &t.Borrowed })
+	return load.Field(ctx, func(t *domain.LeaseTerms) *bool { return &t.Borrowed }, l.ID)
 }
 
 func (lease) PreemptAt(ctx context.Context, l *domain.CapacityLease) (*time.Time, error) {
-	return fromTerms(ctx, l, func(t *domain.LeaseTerms) *time.Time { return t.PreemptAt })
+	return load.Field(ctx, func(t *domain.LeaseTerms) *time.Time { return t.PreemptAt }, l.ID)
 }
 
 func (lease) PreemptedBy(ctx context.Context, l *domain.CapacityLease) (*domain.CapacityLease, error) {
-	taker, err := fromTerms(ctx, l, func(t *domain.LeaseTerms) *uuid.UUID { return t.PreemptedBy })
+	taker, err := load.Field(ctx, func(t *domain.LeaseTerms) *uuid.UUID { return t.PreemptedBy }, l.ID)
 	if taker == nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ func (query) PipelinesAttention(ctx context.Context, first *int) ([]*concern.Con
 	concern.Add(ctx, &list, concern.Concern{Kind: "CHECKS_FAILING", Title: "Failing checks", Severe: true},
 		func() (*proposalPage, error) { return proposals(ctx, load.Root, failing, first, nil) },
 		func(p *domain.ChangeProposal) (concern.Item, error) {
-			title, err := fromDetail(ctx, p, func(d *domain.ProposalDetail) *string { return d.Title })
+			title, err := load.Field(ctx, func(d *domain.ProposalDetail) *string { return d.Title }, p.ID)
 			return concern.Item{SubjectID: p.ID, Name: *cmp.Or(title, &p.Branch), Detail: *cmp.Or(p.PullRequestRef, &p.Repository), Since: &p.UpdatedAt, RunID: &p.RunID}, err
 		})
 	return list.Result()

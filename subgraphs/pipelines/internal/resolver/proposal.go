@@ -79,54 +79,45 @@ func (release) AuthoredProposals(ctx context.Context, r *entity.AssetRelease, fi
 	return proposals(ctx, load.By("AgentReleaseId", r.ID), filter, first, after)
 }
 
-// fromDetail answers a field from the proposal's detail, or with null if it has none.
-func fromDetail[V any](ctx context.Context, p *domain.ChangeProposal, field func(*domain.ProposalDetail) V) (value V, err error) {
-	detail, err := load.One[domain.ProposalDetail](ctx, p.ID)
-	if detail != nil {
-		value = field(detail)
-	}
-	return value, err
-}
-
 func (proposal) PullRequestURL(ctx context.Context, p *domain.ChangeProposal) (*string, error) {
-	known, err := fromDetail(ctx, p, func(d *domain.ProposalDetail) *string { return d.URL })
+	known, err := load.Field(ctx, func(d *domain.ProposalDetail) *string { return d.URL }, p.ID)
 	return cmp.Or(known, domain.Optional(domain.WebURL(domain.Value(p.PullRequestRef)))), err
 }
 
 func (proposal) Title(ctx context.Context, p *domain.ChangeProposal) (*string, error) {
-	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *string { return d.Title })
+	return load.Field(ctx, func(d *domain.ProposalDetail) *string { return d.Title }, p.ID)
 }
 
 func (proposal) Author(ctx context.Context, p *domain.ChangeProposal) (*string, error) {
-	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *string { return d.Author })
+	return load.Field(ctx, func(d *domain.ProposalDetail) *string { return d.Author }, p.ID)
 }
 
 func (proposal) Reviews(ctx context.Context, p *domain.ChangeProposal) ([]*domain.ProposalReview, error) {
-	return fromDetail(ctx, p, (*domain.ProposalDetail).Reviews)
+	return load.Field(ctx, (*domain.ProposalDetail).Reviews, p.ID)
 }
 
 func (proposal) HeadCommit(ctx context.Context, p *domain.ChangeProposal) (*string, error) {
-	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *string { return d.HeadCommit })
+	return load.Field(ctx, func(d *domain.ProposalDetail) *string { return d.HeadCommit }, p.ID)
 }
 
 func (proposal) Checks(ctx context.Context, p *domain.ChangeProposal) (*domain.ProposalChecks, error) {
-	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *domain.ProposalChecks { return &d.Checks })
+	return load.Field(ctx, func(d *domain.ProposalDetail) *domain.ProposalChecks { return &d.Checks }, p.ID)
 }
 
 func (proposal) MergedAt(ctx context.Context, p *domain.ChangeProposal) (*time.Time, error) {
-	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *time.Time { return d.MergedAt })
+	return load.Field(ctx, func(d *domain.ProposalDetail) *time.Time { return d.MergedAt }, p.ID)
 }
 
 func (proposal) ChecksAtMerge(ctx context.Context, p *domain.ChangeProposal) (*domain.ProposalChecks, error) {
-	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *domain.ProposalChecks { return d.ChecksAtMerge })
+	return load.Field(ctx, func(d *domain.ProposalDetail) *domain.ProposalChecks { return d.ChecksAtMerge }, p.ID)
 }
 
 func (proposal) MergeFlagged(ctx context.Context, p *domain.ChangeProposal) (*bool, error) {
-	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *bool { return new(d.Flagged()) })
+	return load.Field(ctx, func(d *domain.ProposalDetail) *bool { return new(d.Flagged()) }, p.ID)
 }
 
 func (proposal) CreatedAt(ctx context.Context, p *domain.ChangeProposal) (*time.Time, error) {
-	return fromDetail(ctx, p, func(d *domain.ProposalDetail) *time.Time { return &d.CreatedAt })
+	return load.Field(ctx, func(d *domain.ProposalDetail) *time.Time { return &d.CreatedAt }, p.ID)
 }
 
 func (proposal) Commits(ctx context.Context, p *domain.ChangeProposal, first *int, after *string) (*graph.Connection[*domain.ProposalCommit], error) {

@@ -53,29 +53,20 @@ func (release) Tools(ctx context.Context, r *entity.AssetRelease, filter *domain
 	return tools(ctx, load.By("ReleaseId", r.ID), filter, first, after)
 }
 
-// defined resolves a field that only the tool's definition holds.
-func defined[V any](ctx context.Context, t *domain.Tool, field func(*domain.Definition) *V) (*V, error) {
-	definition, err := load.One[domain.Definition](ctx, t.ToolID, t.Version)
-	if definition == nil {
-		return nil, err
-	}
-	return field(definition), nil
-}
-
 func (tool) Title(ctx context.Context, t *domain.Tool) (*string, error) {
-	return defined(ctx, t, func(d *domain.Definition) *string { return d.Title })
+	return load.Field(ctx, func(d *domain.Definition) *string { return d.Title }, t.ToolID, t.Version)
 }
 
 func (tool) Description(ctx context.Context, t *domain.Tool) (*string, error) {
-	return defined(ctx, t, func(d *domain.Definition) *string { return d.Description })
+	return load.Field(ctx, func(d *domain.Definition) *string { return d.Description }, t.ToolID, t.Version)
 }
 
 func (tool) InputSchema(ctx context.Context, t *domain.Tool) (*graph.JSON, error) {
-	return defined(ctx, t, func(d *domain.Definition) *graph.JSON { return &d.InputSchema })
+	return load.Field(ctx, func(d *domain.Definition) *graph.JSON { return &d.InputSchema }, t.ToolID, t.Version)
 }
 
 func (tool) RegisteredAt(ctx context.Context, t *domain.Tool) (*time.Time, error) {
-	return defined(ctx, t, func(d *domain.Definition) *time.Time { return &d.RegisteredAt })
+	return load.Field(ctx, func(d *domain.Definition) *time.Time { return &d.RegisteredAt }, t.ToolID, t.Version)
 }
 
 func (tool) History(ctx context.Context, t *domain.Tool, first *int, after *string) (*historyPage, error) {
