@@ -216,6 +216,19 @@ func TestNarrowTokensReadAndChangeOnlyTheirOwn(t *testing.T) {
 	}
 }
 
+func TestAWaitNamesNoLeaseOfAnotherRun(t *testing.T) {
+	s := serve(t)
+	theirs, _ := s.start("")
+	s.lease(theirs, 3)
+	urgent := s.askLease(theirs, `poolId: "main", cpu: 4, priority: 5`).OK().Text("it.lease.id")
+	run, own := s.start("")
+	mine := own.lease(run, 1)
+	const why = "wait { blockers { message } } history { nodes { detail } }"
+	says(t, s.get("lease", mine, why).OK().Text("it.wait.blockers.0.message"), urgent)
+	own.get("lease", mine, why).OK().Want("it.wait.blockers.*.message", `["the pool saves its room for a more urgent lease"]`).
+		Want("it.history.nodes.*.detail", `["the pool saves its room for a more urgent lease"]`)
+}
+
 func TestARunsTokenCannotWidenItself(t *testing.T) {
 	s := serve(t)
 	run, own := s.start("budgetUsd: 500")

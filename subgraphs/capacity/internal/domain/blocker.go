@@ -42,12 +42,14 @@ type LeaseBlocker struct {
 	Scope                    LeaseLimitScope
 	Allowed, Used, Requested *decimal.Decimal
 	Message                  string
+	// Naming, if it is set, is the message with the lease that goes first. It is only for those who may see any lease.
+	Naming string
 }
 
 func exceeded(scope LeaseLimitScope, limit LeaseLimit, what string, allowed, used, requested decimal.Decimal) *LeaseBlocker {
 	message := fmt.Sprintf("the %s's limit on %s is %s, with %s in use and %s requested",
 		rule.Words(scope), what, allowed, used, requested)
-	return &LeaseBlocker{limit, scope, &allowed, &used, &requested, message}
+	return &LeaseBlocker{Limit: limit, Scope: scope, Allowed: &allowed, Used: &used, Requested: &requested, Message: message}
 }
 
 // Explain returns the blockers as one text.

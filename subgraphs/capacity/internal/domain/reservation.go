@@ -3,7 +3,6 @@ package domain
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -82,7 +81,8 @@ func (saved savedPlaces) blockers(party Party) (blockers []*LeaseBlocker) {
 func (p savedPlace) blocker(limit LeaseLimit, places int) *LeaseBlocker {
 	all := decimal.NewFromInt(int64(places))
 	blocker := exceeded(p.account.scope, limit, rule.Words(limit), all, all, decimal.NewFromInt(1))
-	blocker.Message += fmt.Sprintf(", counting one that is saved for the older lease %s", p.wait.LeaseID)
+	blocker.Naming = fmt.Sprintf("%s, counting one that is saved for the older lease %s", blocker.Message, p.wait.LeaseID)
+	blocker.Message += ", counting one that is saved for an older lease"
 	return blocker
 }
 
@@ -108,7 +108,8 @@ func (s *Snapshot) Precedence(poolID string, oldest Finder) (*Precedence, error)
 // Blockers returns what holds back a wait that fits every limit. It is empty if the wait may go.
 func (p *Precedence) Blockers(wait *LeaseWait) []*LeaseBlocker {
 	if kept := p.snapshot.keptFor(wait.Party, p.snapshot.Preempting); kept != nil && kept.LeaseID != wait.LeaseID {
-		return []*LeaseBlocker{{Limit: PoolReserved, Scope: PoolScope, Message: fmt.Sprintf("room is being made for the lease %s, and is kept for it", kept.LeaseID)}}
+		return []*LeaseBlocker{{Limit: PoolReserved, Scope: PoolScope, Message: "room is being made for another lease, and is kept for it",
+			Naming: fmt.Sprintf("room is being made for the lease %s, and is kept for it", kept.LeaseID)}}
 	}
 	ahead := slices.DeleteFunc(slices.Clone(p.saved), func(place savedPlace) bool { return place.wait.Priority < wait.Priority })
 	if blockers := ahead.blockers(wait.Party); len(blockers) > 0 {
@@ -117,11 +118,12 @@ func (p *Precedence) Blockers(wait *LeaseWait) []*LeaseBlocker {
 	if !p.holdsBack(wait) {
 		return []*LeaseBlocker{}
 	}
-	message := fmt.Sprintf("the pool saves its room for the older lease %s, which needs %s", p.Front.LeaseID, p.Front.describe())
+	some, the := "an older", "the older"
 	if p.Front.Priority > wait.Priority {
-		message = strings.Replace(message, "older", "more urgent", 1)
+		some, the = "a more urgent", "the more urgent"
 	}
-	return []*LeaseBlocker{{Limit: PoolReserved, Scope: PoolScope, Message: message}}
+	return []*LeaseBlocker{{Limit: PoolReserved, Scope: PoolScope, Message: "the pool saves its room for " + some + " lease",
+		Naming: fmt.Sprintf("the pool saves its room for %s lease %s, which needs %s", the, p.Front.LeaseID, p.Front.describe())}}
 }
 
 // holdsBack reports whether a wait may not pass its pool's front.

@@ -83,7 +83,12 @@ func (r wait) Blockers(ctx context.Context, w *domain.LeaseWait) ([]*domain.Leas
 	if err != nil {
 		return nil, err
 	}
-	return older.Blockers(w), nil
+	if blockers = older.Blockers(w); !load.Scope(ctx).Reach().Narrow() {
+		for _, blocker := range blockers {
+			blocker.Message = cmp.Or(blocker.Naming, blocker.Message)
+		}
+	}
+	return blockers, nil
 }
 
 func (r wait) LongAt(_ context.Context, w *domain.LeaseWait) (*time.Time, error) {
