@@ -115,7 +115,8 @@ func TestAdoptedTablesKeepTheirRowsAndTheirCodes(t *testing.T) {
 func TestOpenRowsAfterAnAdoption(t *testing.T) {
 	t.Parallel()
 	r, app := bareTables(t)
-	dbtest.Exec(t, app.urls["capacity"], `UPDATE "CapacityLeases" SET "State" = 2, "ReleasedAt" = NULL, "ExpiresAt" = '2999-01-01T00:00:00Z' WHERE "HolderId" = 'worker-1'`)
+	dbtest.Exec(t, app.urls["capacity"], `UPDATE "CapacityLeases" SET "State" = 2, "ReleasedAt" = NULL, "ExpiresAt" = '2999-01-01T00:00:00Z' WHERE "HolderId" = 'worker-1'`,
+		`UPDATE "Quotas" SET "ExecutionMinutesPerDay" = -1`) // of which that lease has used more, the later in the day it is
 	dbtest.Exec(t, app.urls["tools"], `UPDATE "ToolInvocations" SET "State" = 3, "EndedAt" = NULL WHERE "TenantId" = 'acme'`)
 	dbtest.Exec(t, app.urls["rollouts"], `UPDATE "Rollouts" SET "State" = 3`, `UPDATE "RolloutWaves" SET "State" = 2, "BakeMinutes" = 0 WHERE "Index" = 1`,
 		`INSERT INTO "Rollouts" VALUES ('00000000-0000-4000-8000-0000000000f2', 'acme', 'other', 2, NULL, 'a', NULL, '{}', '{}', NULL, 3, 0, 'bot', NULL, NULL)`)

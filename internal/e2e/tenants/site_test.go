@@ -138,6 +138,9 @@ func tablesOf(t *testing.T, r *rig.Rig, service string) tables {
 // settling lists the columns that change by themselves a moment after a request, as the heads of the feeds do.
 var settling = []string{"Position", "RefusedRequests", "LastRefusedAt"}
 
+// ticking lists those that the passing of a minute changes while a lease waits.
+var ticking = []string{"ReviewAt", "TotalsJson"}
+
 // retrying lists those that change with each attempt at a notification.
 var retrying = []string{"Attempts", "LastAttemptAt", "DueAt", "Failures"}
 
@@ -166,7 +169,8 @@ func (all tables) dump(tenant string) (lines []string) {
 		for err == nil && rows.Next() {
 			err = rows.Scan(targets...)
 			for i, column := range columns {
-				if slices.Contains(settling, column) || (strings.HasPrefix(name, "Notification") && slices.Contains(retrying, column)) {
+				if slices.Contains(settling, column) || (name == "CapacityCounters" && slices.Contains(ticking, column)) ||
+					(strings.HasPrefix(name, "Notification") && slices.Contains(retrying, column)) {
 					texts[i] = sql.NullString{}
 				}
 			}
