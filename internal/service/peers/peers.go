@@ -61,21 +61,8 @@ func IsAbsent(err error) bool {
 // Variables are an operation's.
 type Variables = map[string]any
 
-type callerKey struct{}
-
-// WithCaller returns the context of a request, whose sender Ask passes on.
-func WithCaller(ctx context.Context, request *wire.Request) context.Context {
-	return context.WithValue(ctx, callerKey{}, request)
-}
-
-// Ask runs an operation as the caller of the request that is being answered, and decodes its data.
+// AskAsService runs an operation that can read all of one tenant and change nothing, and decodes its data.
 // Any error in the response is a *graph.Error with the code of the first.
-func (c *Client) Ask(ctx context.Context, query string, variables Variables, into any) error {
-	caller := ctx.Value(callerKey{}).(*wire.Request)
-	return c.ask(ctx, &wire.Request{Query: query, Identity: caller.Identity, Header: caller.Header}, variables, into)
-}
-
-// AskAsService is Ask for background work. It can read all of one tenant, and change nothing.
 func (c *Client) AskAsService(ctx context.Context, tenant, query string, variables Variables, into any) error {
 	if c == nil {
 		return ErrNoGateway
@@ -95,9 +82,6 @@ func (c *Client) AskAsService(ctx context.Context, tenant, query string, variabl
 }
 
 func (c *Client) ask(ctx context.Context, request *wire.Request, variables Variables, into any) error {
-	if c == nil {
-		return ErrNoGateway
-	}
 	if variables != nil {
 		request.Variables = []byte(graph.EncodeJSON(variables))
 	}

@@ -111,7 +111,7 @@ func (e *engine) Prepare(ctx context.Context, request *wire.Request) (wire.Opera
 	for _, digits := range doc.numbers {
 		variables[digits] = json.Number(digits)
 	}
-	o := &operation{engine: e, request: request, caller: callerOf(request.Identity)}
+	o := &operation{engine: e, caller: callerOf(request.Identity)}
 	if o.ended, err = o.checkRun(ctx); err != nil {
 		return nil, err
 	}

@@ -12,8 +12,6 @@ import (
 
 	"github.com/rungraph/rungraph/graph"
 	"github.com/rungraph/rungraph/internal/kernel/memory"
-	"github.com/rungraph/rungraph/internal/kernel/wire"
-	"github.com/rungraph/rungraph/internal/service/peers"
 	"github.com/rungraph/rungraph/store"
 	"github.com/rungraph/rungraph/subgraphs/internal/command"
 	"github.com/rungraph/rungraph/subgraphs/internal/ended"
@@ -23,7 +21,6 @@ import (
 
 type operation struct {
 	*engine
-	request *wire.Request
 	caller  *graph.Caller
 	context *graphql.OperationContext
 	// ended is set if the caller is the token of a run that has ended.
@@ -44,7 +41,7 @@ type operationKey struct{}
 func operationOf(ctx context.Context) *operation { return ctx.Value(operationKey{}).(*operation) }
 
 func (o *operation) begin(ctx context.Context) context.Context {
-	ctx = peers.WithCaller(context.WithValue(ctx, operationKey{}, o), o.request)
+	ctx = context.WithValue(ctx, operationKey{}, o)
 	return graphql.WithOperationContext(command.WithCaller(ctx, o.caller, o.rules()), o.context)
 }
 
