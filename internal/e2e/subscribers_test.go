@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,7 +57,9 @@ func BenchmarkSubscribers(b *testing.B) {
 
 func benchmarkSubscribers(b *testing.B, count int) {
 	const subscribers, stalledOneIn = 5000, 20
-	server := rig.New(b).Start("serve")
+	installation := rig.New(b)
+	installation.Program = os.Getenv("RUNGRAPH_BINARY")
+	server := installation.Start("serve")
 	rollouts := make([]rollout, count)
 	for i := range rollouts {
 		rollouts[i] = planRollout(server, fmt.Sprint("app-", i), 3600, vars{"name": "errors", "max": 1}).start().healthy("a")

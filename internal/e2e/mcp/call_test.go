@@ -2,8 +2,6 @@ package mcp_test
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"strconv"
@@ -175,18 +173,8 @@ func TestAHangingToolTimesOutByThePolicyOfItsLastVersion(t *testing.T) {
 
 func TestSessionsAreBoundedPrivateAndEndWhenIdle(t *testing.T) {
 	s := open(t, "HTTP", nil, vars{"mcp_sessions": 2, "mcp_idle": "2s"})
-	const hello = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}`
-	body := hello
 	post := func(token, path, id, origin string) string {
-		request, _ := http.NewRequest(http.MethodPost, s.server.URL+path, strings.NewReader(body))
-		request.Header = http.Header{"Mcp-Session-Id": {id}, "Origin": {origin}}
-		response, err := bearer(token).RoundTrip(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer func() { _ = response.Body.Close() }()
-		text, _ := io.ReadAll(response.Body)
-		return fmt.Sprint(response.StatusCode, " ", response.Header.Get("WWW-Authenticate"), string(text))
+		return s.knock(token, "POST", path, hello, http.Header{"Mcp-Session-Id": {id}, "Origin": {origin}})
 	}
 	const path = "/mcp/fake?project=shop"
 	first := s.connect(older)
@@ -200,9 +188,7 @@ func TestSessionsAreBoundedPrivateAndEndWhenIdle(t *testing.T) {
 	s.says(post(s.token, path, "", "https://elsewhere.example"), "403")
 	s.says(post("", path, "", ""), "401", `resource_metadata="`+s.server.URL+`/.well-known/oauth-protected-resource/mcp/fake"`)
 	s.says(post(rig.New(t).Token("acme", "agent-1", "agent"), path, "", ""), "401", "signature")
-	body += strings.Repeat(" ", 8<<20)
-	s.says(post(s.token, path, "", ""), "413", "limits.body_bytes")
-	body = hello
+	s.says(s.knock(s.token, "POST", path, hello+strings.Repeat(" ", 8<<20), nil), "413", "limits.body_bytes")
 
 	pids, _ := os.ReadFile(s.log + ".pids")
 	for _, text := range strings.Fields(string(pids)) {

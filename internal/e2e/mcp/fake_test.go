@@ -66,5 +66,12 @@ func fakeServer(file string) *mcp.Server {
 		return ""
 	})
 	add("huge", "", read, func(context.Context) string { return strings.Repeat("x", 100e6) })
+	server.AddTool(&mcp.Tool{Name: "confirm", InputSchema: map[string]any{"type": "object"}}, func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		if note(file, "confirm "+r.Params.RequestState); r.Params.RequestState == "" {
+			question := &mcp.ElicitParams{Message: "Sure?", RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}}}
+			return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"sure": question}, RequestState: "asked"}, nil
+		}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "confirmed"}}}, nil
+	})
 	return server
 }

@@ -108,6 +108,17 @@ func TestLoopbackIsRefusedUnlessAnOperatorAllowsIt(t *testing.T) {
 	}
 }
 
+func TestChannelsAreBoundedAndNamedApart(t *testing.T) {
+	s := open(t)
+	const create = `notificationChannelCreate(input: {name: "%d", kind: WEBHOOK, url: %q, topics: [RUN_STOPPED]})`
+	url := s.channel("WEBHOOK", "", nil).url
+	for n := range 99 {
+		s.send(create, "", n, url).OK()
+	}
+	s.send(create, "", 0, url).Refused("CONFLICT", "input.name")
+	s.send(create, "", 99, url).Refused("NOT_ALLOWED", "")
+}
+
 func TestApplySettlesChannelsAndExportsNoSecret(t *testing.T) {
 	s := open(t)
 	first, second := s.channel("WEBHOOK", "", nil), s.channel("WEBHOOK", "", nil)

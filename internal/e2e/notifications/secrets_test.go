@@ -97,6 +97,7 @@ func TestSecretsAreEncryptedOutlastARotationAndAreMissedWithTheirKey(t *testing.
 	}
 	s.stopRun("third")
 	hook.shows("lastError", "no longer in the key file")
+	s.send(`notificationChannelUpdate(id: %q, input: {name: "n", kind: WEBHOOK, topics: [RUN_STOPPED]})`, "", hook.id).Refused("INVALID", "input.url")
 	s.send(`notificationChannelUpdate(id: %q, input: {name: "n", kind: WEBHOOK, url: %q, topics: [RUN_STOPPED]})`, "", hook.id, hook.url).OK()
 	hook.hears("third")
 }

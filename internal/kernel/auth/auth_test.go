@@ -3,11 +3,13 @@ package auth_test
 import (
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -325,6 +327,8 @@ func TestSettings(t *testing.T) {
 		"is not an https:// URL":     {{URL: "login.example.com", Audience: "a"}},
 		"listed twice":               {{URL: url, Audience: "a"}, {URL: url, Audience: "b"}},
 		"keep one":                   {{URL: url, Audience: "a", Tenant: "acme", TenantClaim: "org"}},
+		"both tenant and tenant_map": {{URL: url, Audience: "a", Tenant: "acme", TenantMap: map[string]string{"5f1c": "acme"}}},
+		"gives no value for hd":      {{URL: url, Audience: "a", RequireClaims: map[string]auth.OneOrMore{"hd": {}}}},
 	} {
 		_, err := auth.New(auth.Options{Issuers: issuers})
 		expectError(t, err, cause)
@@ -357,6 +361,9 @@ func TestClaimsThatSettingsRefuse(t *testing.T) {
 		f := newFixture(t, settings)
 		f.expect(t, f.issuer.Token(nil), cause)
 	}
+	f := newFixture(t, auth.Issuer{ProjectsClaim: "teams"})
+	f.expect(t, f.issuer.Token(issuertest.Claims{"teams": slices.Repeat([]string{"p"}, 201)}), "may name at most 200")
+	f.expect(t, f.issuer.Token(issuertest.Claims{"size": json.RawMessage("1e999")}), "too large")
 	expectError(t, auth.Issuer{URL: "https://a.example", Audience: "a", RoleMap: map[string]auth.OneOrMore{"sre": {"root"}}}.Validate(), `the role "root"`)
 }
 
