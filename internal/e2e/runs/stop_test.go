@@ -2,11 +2,13 @@ package runs_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/uuid"
 
 	"github.com/rungraph/rungraph/internal/e2e/rig"
+	"github.com/rungraph/rungraph/internal/testkit/dbtest"
 )
 
 // busy is a run with something in each state that a stop must deal with.
@@ -78,6 +80,23 @@ func TestAStopOutlastsKills(t *testing.T) {
 	s.front.Kill()
 	s.front.Restart()
 	own.wasStopped(t, b, "it loops")
+}
+
+func TestAStopThatTheFeedNoLongerHoldsIsFoundInTheList(t *testing.T) {
+	s := separate(t)
+	run, own := s.start("")
+	lease := own.lease(run, 1)
+	s.parts["capacity"].Kill()
+	s.send(`runStop(id: %q)`, "", run).OK()
+	rig.Eventually(t, "the feed has the stop", func() bool {
+		return strings.Contains(s.Do(`{ runsFeed { entries { toState } } }`, nil).String(), "STOPPED")
+	})
+	s.parts["runs"].Kill()
+	dbtest.Exec(t, s.rig.URL("runs"), `UPDATE "RunsHistory" SET "Position" = NULL`)
+	dbtest.Exec(t, s.rig.URL("capacity"), `DELETE FROM "CapacityCursors"`, `INSERT INTO "CapacityCursors" VALUES ('acme', 'runs', 'of another database', NULL)`)
+	s.parts["runs"].Restart()
+	s.parts["capacity"].Restart()
+	s.reaches("lease", lease, "REVOKED")
 }
 
 func TestARunWhoseHeartbeatsEndIsLostUntilItFinishes(t *testing.T) {

@@ -48,6 +48,18 @@ func TestUsersTextCannotSteerTheTerminal(t *testing.T) {
 	d.says(output, `a\u009b2J\u202eb`, `x\u001b[2J`)
 }
 
+func TestACallIsListedApprovedAndShownInItsRun(t *testing.T) {
+	d := open(t)
+	d.sh("rungraph run --project shop true")
+	run := d.api.Do(`{ runs { nodes { id } } }`, nil).Text("runs.nodes.0.id")
+	d.api.Do(`mutation($run: ID) { toolRegister(input: {toolId: "drop", version: "1", releaseId: "t@1", kind: CLI, sideEffectClass: DESTRUCTIVE}) { userErrors { message } }
+		invocationRequest(input: {idempotencyKey: "k", projectId: "shop", runId: $run, callerKind: "Agent", toolId: "drop", toolVersion: "1", declaredClass: READ, arguments: {}}) { userErrors { message } } }`,
+		map[string]any{"run": run}).OK()
+	call := d.lists("calls", "awaiting approval")
+	d.says(d.sh("rungraph list attention"), call)
+	d.says(d.sh("RUNGRAPH_TOKEN=$APPROVER rungraph approve "+call+"; rungraph show "+run), "call "+call+"  authorized  drop 1  destructive  approved by oncall-1")
+}
+
 func TestLogin(t *testing.T) {
 	d := open(t)
 	d.says(d.exits(1, "rungraph login"), "--with-token")
