@@ -32,13 +32,19 @@ func DefaultPolicy() Policy {
 	}
 }
 
-// Check refuses settings that make no sense. The config file takes no negative duration.
+// Check refuses settings that make no sense.
 func (p Policy) Check() error {
 	switch {
-	case p.MaxWait > seconds(MaxSeconds):
+	case p.MaxWait < 0 || p.MaxWait > seconds(MaxSeconds):
 		return fmt.Errorf("max_wait must be between 0s and %s", seconds(MaxSeconds))
 	case p.MaxOvertakes < 0:
 		return errors.New("max_overtakes must not be negative")
+	case p.OutageGrace < 0:
+		return errors.New("outage_grace must not be negative")
+	case p.LeaseWait < 0:
+		return errors.New("lease_wait must not be negative")
+	case p.ReserveAfter < 0:
+		return errors.New("reserve_after must not be negative")
 	}
 	return nil
 }

@@ -72,6 +72,7 @@ func TestPolicyCheck(t *testing.T) {
 	for policy, sensible := range map[Policy]bool{
 		DefaultPolicy(): true, {}: true,
 		{MaxWait: -1}: false, {MaxWait: 8 * 24 * time.Hour}: false, {MaxOvertakes: -1}: false, {ReserveAfter: -1}: false,
+		{OutageGrace: -1}: false, {LeaseWait: -1}: false,
 	} {
 		if err := policy.Check(); (err == nil) != sensible {
 			t.Errorf("%+v: got %v", policy, err)
