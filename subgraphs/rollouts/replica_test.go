@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/rungraph/rungraph/internal/service/job"
 )
 
 func TestReplicasStartOneRolloutOfAProduct(t *testing.T) {
@@ -67,6 +69,8 @@ func TestEachWaveAdvancesOnceAndEveryReplicaSeesEveryEvent(t *testing.T) {
 
 func TestTheBackgroundWritesOnlyWhatIsDue(t *testing.T) {
 	f := start(t, options{})
+	// A slow database would count as an outage, after which every running rollout is looked at.
+	f.Jobs = slices.DeleteFunc(f.Jobs, func(j job.Job) bool { return j.Name == job.PulseName })
 	var waiting []string
 	for i := range 3 {
 		waiting = append(waiting, f.running(vars{"productId": fmt.Sprint("p", i), "waves": waves(5, "a")}).healthy("a").id)
